@@ -1,0 +1,39 @@
+"""Every stated limit. `docs/limits.md` lists them, and a test keeps that page true."""
+
+from dataclasses import dataclass
+
+from voirdire.errors import InputError, Place
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    most: int
+    what: str
+    hint: str = ""
+
+    def __str__(self) -> str:
+        return f"the limit of {self.most:,} {self.what}"
+
+    def check(self, amount: int, place: Place) -> None:
+        """Refuse an amount past the limit, naming the limit."""
+        if amount > self.most:
+            raise InputError(place.error("limit", f"{amount:,} is past {self}", self.hint))
+
+
+# Policies
+DOCUMENT_BYTES = Limit(1_000_000, "bytes in a YAML or JSON document")
+DOCUMENT_DEPTH = Limit(32, "levels of nesting in a YAML or JSON document")
+DOCUMENT_VALUES = Limit(200_000, "values in a YAML or JSON document, with its aliases expanded")
+CONDITION_LENGTH = Limit(100_000, "characters in a condition")
+CONDITION_DEPTH = Limit(60, "levels of nesting in a condition, with the terms that it uses")
+NORMS = Limit(1_000, "norms in a policy")
+GROUP_DESCRIPTORS = Limit(200, "descriptors in a group")
+LATTICE_ATOMS = Limit(8, "atoms in the body of a rule with `topics: lattice`", "use `topics: class`")
+
+# Tables
+
+# Audits
+GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values, or by terms")
+SEAM_PAIRS = Limit(100_000_000, "pairs of inputs put to a similarity written in Python")
+LISTED_ATTACKS = Limit(20_000_000, "attacks handed to the solver")
+SOLVER_SECONDS = Limit(60, "seconds for one question to the solver")
