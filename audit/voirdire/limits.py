@@ -31,6 +31,11 @@ GROUP_DESCRIPTORS = Limit(200, "descriptors in a group")
 LATTICE_ATOMS = Limit(8, "atoms in the body of a rule with `topics: lattice`", "use `topics: class`")
 
 # Tables
+TABLE_BYTES = Limit(
+    4_000_000_000, "bytes in a table file, once unpacked", "audit a sample, or pass a frame from Python"
+)
+TABLE_COLUMNS = Limit(20_000, "columns in a table file")
+TITLE_LINES = Limit(100, "lines above the header of a table", "delete the lines above the header")
 
 # Audits
 GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values, or by terms")

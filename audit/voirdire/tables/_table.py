@@ -1,0 +1,36 @@
+"""A table that has been read, and what a policy may say of its columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from voirdire.errors import Place
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class ColumnFormat:
+    """One entry of a policy's `columns:`. `decimal` settles whether 1,234 is above a thousand."""
+
+    type: Literal["text", "number", "boolean", "list"] | None = None
+    decimal: Literal[".", ","] | None = None
+    missing: tuple[str | int | float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The user's rows in the user's types. `notes` account for all that was skipped or assumed."""
+
+    frame: pd.DataFrame
+    name: str
+    sha256: str | None = None
+    notes: tuple[str, ...] = ()
+    _line: Callable[[int], int] | None = field(default=None, repr=False)
+
+    def place(self, row: int) -> Place:
+        """Return the file line or sheet row of a 0-based data row; where there are no lines, its number from 1."""
+        return Place(self.name, int(self._line(row) if self._line else row + 1))
