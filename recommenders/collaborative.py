@@ -1,5 +1,10 @@
 """The collaborative half: how a user would rate a film."""
 
+import os
+import tempfile
+from importlib import import_module
+from types import ModuleType
+
 import numpy as np
 import pandas as pd
 
@@ -17,13 +22,12 @@ class Tastes:
     """
 
     def __init__(self, ratings: pd.DataFrame, movies: pd.Index, seed: int) -> None:
-        from surprise import SVD, Dataset, Reader
-
         if ratings.empty:
             raise ValueError("the catalogue has no ratings to learn from")
-        dataset = Dataset.load_from_df(ratings[["user", "movie", "rating"]], Reader(rating_scale=RATING_SCALE))
-        trainset = dataset.build_full_trainset()
-        svd = SVD(n_factors=FACTORS, random_state=seed % 2**32).fit(trainset)
+        surprise = _import_surprise()
+        reader = surprise.Reader(rating_scale=RATING_SCALE)
+        trainset = surprise.Dataset.load_from_df(ratings[["user", "movie", "rating"]], reader).build_full_trainset()
+        svd = surprise.SVD(n_factors=FACTORS, random_state=seed % 2**32).fit(trainset)
 
         self.users = pd.Index([trainset.to_raw_uid(user) for user in trainset.all_users()])
         rated = pd.Index([trainset.to_raw_iid(film) for film in trainset.all_items()]).get_indexer(movies)
@@ -48,3 +52,12 @@ class Tastes:
 def _with_stranger(values: Floats) -> Floats:
     """Add a last row of zeros, for position -1 to find."""
     return np.concatenate([values, np.zeros_like(values[:1])])
+
+
+def _import_surprise() -> ModuleType:
+    """Importing Surprise makes a folder for downloads in the home folder, which a container may not allow."""
+    try:
+        return import_module("surprise")
+    except OSError:
+        os.environ["SURPRISE_DATA_FOLDER"] = tempfile.gettempdir()
+        return import_module("surprise")

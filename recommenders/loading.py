@@ -20,6 +20,7 @@ from .records import Record, read_records
 T = TypeVar("T")
 
 _NOT_GENRES = frozenset({"", "IMAX", "(no genres listed)"})
+_UNLINKED = -1  # No TMDB record has this id.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LAYOUTS = (
     "the folder needs movies.csv (MovieLens) or movies_metadata.csv (Kaggle), keywords.csv, credits.csv, "
@@ -55,13 +56,13 @@ def load_catalogue(folder: str | os.PathLike[str]) -> Catalogue:
     if not listings:
         raise CatalogueError(films_file, 0, "there is no film to read", f"check it and {links_file.name}")
 
-    linked = {links.get(movie) for movie in listings}
+    linked = {links.get(movie, _UNLINKED) for movie in listings}
     keywords = _by_id(keywords_file, ("id", "keywords"), lambda record: record.names("keywords"), notes, linked)
     credits = _by_id(credits_file, ("id", "cast", "crew"), _credits, notes, linked)
     films = []
     for movie, listing in listings.items():
-        tmdb = links.get(movie, -1)
-        films.append(Film(movie, *listing, keywords.get(tmdb), *credits.get(tmdb, _Credits())))
+        tmdb = links.get(movie, _UNLINKED)
+        films.append(Film(movie, listing.title, listing.genres, keywords.get(tmdb), *credits.get(tmdb, _Credits())))
     for file, found in ((keywords_file, keywords), (credits_file, credits)):
         if absent := [movie for movie in listings if links.get(movie) not in found]:
             notes.append(f"{file.name}: no record for {_some(absent, 'film')}, whose {file.stem} are unknown.")
@@ -121,8 +122,7 @@ def _by_id(
 
 
 def _tmdb_id(record: Record) -> int:
-    """-1, which no record has, for a film that TMDB lacks."""
-    return record.id("tmdbId") if record.cells["tmdbId"] else -1
+    return record.id("tmdbId") if record.cells["tmdbId"] else _UNLINKED
 
 
 def _genres(names: Iterable[str]) -> tuple[str, ...]:

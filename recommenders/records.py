@@ -64,7 +64,8 @@ class Record:
 def read_records(path: Path, columns: tuple[str, ...], *, ragged: bool = False) -> Iterator[Record]:
     """Yield each record that is not blank. With `ragged`, one that is cut short lacks its last cells."""
     line = 0
-    usual_limit = csv.field_size_limit(CELL_CHARACTERS)
+    # The limit belongs to the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), CELL_CHARACTERS))
     try:
         with path.open(encoding=_encoding(path), newline="") as file:
             first = next((text for text in file if text.strip()), "")
@@ -92,8 +93,6 @@ def read_records(path: Path, columns: tuple[str, ...], *, ragged: bool = False) 
         raise CatalogueError(path, 0, "the file is not text", "unpack it, or save it as CSV in UTF-8") from None
     except OSError as error:
         raise CatalogueError(path, 0, f"the file cannot be read: {error.strerror}") from None
-    finally:
-        csv.field_size_limit(usual_limit)
 
 
 def _header(path: Path, line: int, cells: list[str], columns: tuple[str, ...]) -> list[str]:
