@@ -31,8 +31,8 @@ def best(scores: Floats, count: int) -> Integers:
     """The columns of each row's `count` highest scores, best first. A tie goes to the earlier column."""
     width = scores.shape[1]
     keys = np.arange(width) - quantise(scores) * width
-    least: Integers = np.partition(keys, count - 1, axis=1)[:, :count]
-    return np.sort(least, axis=1) % width
+    columns: Integers = np.sort(np.partition(keys, count - 1, axis=1)[:, :count], axis=1) % width
+    return columns
 
 
 def ordered_films(catalogue: Catalogue) -> pd.DataFrame:

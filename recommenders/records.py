@@ -15,7 +15,7 @@ from .catalogue import RATING_SCALE, CatalogueError
 CELL_CHARACTERS = 1_000_000
 # A column of ids with a gap in it comes back from pandas as 862.0.
 _ID = re.compile(r"([0-9]{1,18})(?:\.0+)?")
-_RATING = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
+_RATING = re.compile(r"[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _FETCH_AGAIN = "mend the record, or download the file again"
 
 

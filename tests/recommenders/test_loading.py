@@ -192,3 +192,8 @@ def test_the_folder_must_be_one(tmp_path):
     (tmp_path / "films").touch()
     with pytest.raises(CatalogueError, match="not a folder"):
         load_catalogue(str(tmp_path / "films"))
+
+
+@pytest.mark.parametrize("cell", ["3.5", '"3,5"', "3.50E+00", " 3.5 "])
+def test_a_rating_however_it_is_spelled(tmp_path, cell):
+    assert rows(load(tmp_path, plus("ratings.csv", f"9,1,{cell},0\n")).ratings)[-1] == (9, 1, 3.5)
