@@ -35,6 +35,7 @@ TABLE_BYTES = Limit(
     4_000_000_000, "bytes in a table file, once unpacked", "audit a sample, or pass a frame from Python"
 )
 TABLE_COLUMNS = Limit(20_000, "columns in a table file")
+SHEET_CELLS = Limit(50_000_000, "cells in a sheet, up to its last row and column", "delete stray cells, or save as CSV")
 TITLE_LINES = Limit(100, "lines above the header of a table", "delete the lines above the header")
 
 # Audits

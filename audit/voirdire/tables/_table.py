@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from voirdire.errors import Place
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Table:
     name: str
     sha256: str | None = None
     notes: tuple[str, ...] = ()
-    _line: Callable[[int], int] | None = field(default=None, repr=False)
+    _lines: NDArray[np.int64] | None = field(default=None, repr=False)
 
     def place(self, row: int) -> Place:
         """Return the file line or sheet row of a 0-based data row; where there are no lines, its number from 1."""
-        return Place(self.name, int(self._line(row) if self._line else row + 1))
+        return Place(self.name, int(row + 1 if self._lines is None else self._lines[row]))

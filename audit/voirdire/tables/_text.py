@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import unicodedata
 from pathlib import Path
 
 from voirdire.errors import InputError, Place, closest
@@ -80,6 +81,11 @@ def decode(raw: bytes, place: Place) -> tuple[str, str]:
         message = f"this is not text: it holds the control character U+{ord(found[0]):04X}"
         raise InputError(_after(text[: found.start()], place).error("encoding", message, _RESAVE))
     return text.lstrip("\ufeff"), encoding
+
+
+def compose(text: str) -> str:
+    """Join letters to their accents, which macOS stores apart, and make no-break spaces plain."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _wide_encoding(raw: bytes) -> str | None:

@@ -1,0 +1,172 @@
+"""Cells under a header, from a text file or a sheet: which of them are data?"""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from voirdire.tables._account import MARKERS, Account, count, listing, quote
+from voirdire.tables._header import looks_numeric
+from voirdire.tables._numbers import DECIMALS, standardise, to_digits
+from voirdire.tables._text import compose
+
+Lines = NDArray[np.int64]
+
+_FOOTNOTE = re.compile(
+    r"(?i)(sources?|notes?|quelle)\s*:|(generated|exported|printed|downloaded)( on| by| at| from|:)\s|[#*]+ \w|©"
+    r"|\(?\d+ (rows?|records?|row\(s\))( \w+)?\)?\.?$|end of (report|file|data)\b"
+)
+_TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis)\s*(:|\(.*\))?")
+
+
+@dataclass
+class Grid:
+    names: list[str]
+    header_line: int
+    columns: list[pa.ChunkedArray]
+    lines: Lines
+    blank_lines: list[int]
+    # Whether 1.234 is a decimal when nothing else tells. Semicolons are the mark of lands that write 1,234.
+    decimal_point: bool = True
+
+    def row(self, position: int) -> list[str]:
+        return [column[position].as_py().strip() for column in self.columns]
+
+    def drop(self, rows: NDArray[np.bool_]) -> list[int]:
+        """Remove rows, and return their lines."""
+        dropped: list[int] = self.lines[rows].tolist()
+        if dropped:
+            self.columns = [column.filter(pa.array(~rows)) for column in self.columns]
+            self.lines = self.lines[~rows]
+        return dropped
+
+
+def is_footnote(text: str) -> bool:
+    return _FOOTNOTE.match(text) is not None
+
+
+def keep_data(grid: Grid, account: Account) -> None:
+    """Take out what is not data, with a note for each thing taken; refuse what may or may not be."""
+    header = _name_columns(grid, account)
+    blank = _rows_equal_to(grid, [""] * len(header))
+    if len(header) == 1:
+        if blank.any():
+            where = account.at(grid.lines[blank].tolist())
+            account.notes.append(f"The table has one column, so a blank is a row with no value: {where}.")
+        blank[:] = False
+    if lines := sorted(grid.blank_lines + grid.drop(blank)):
+        account.notes.append(f"Skipped {count(len(lines), 'blank row')}: {account.at(lines)}.")
+    if len(header) == 1:
+        return
+    if lines := grid.drop(_rows_equal_to(grid, header)):
+        account.notes.append(f"Skipped the header where it is repeated: {account.at(lines)}.")
+    _drop_footer(grid, account)
+    _refuse_units(grid, account)
+    labels = pc.unique(grid.columns[0]) if len(grid.lines) and not looks_numeric(grid.row(0)[0]) else grid.columns[0]
+    totals = labels.filter(pc.match_substring_regex(labels, r"(?i)^\s*(grand |sub-?)?total\s*:?\s*$"))
+    if len(totals):
+        where = account.at(grid.lines[pc.is_in(grid.columns[0], pc.unique(totals)).to_numpy()].tolist())
+        account.notes.append(f"Kept {where} as data, though labelled {quote(totals[0].as_py())}.")
+
+
+def _name_columns(grid: Grid, account: Account) -> list[str]:
+    """Return the header's own cells for the columns that stay."""
+    kept = [i for i, name in enumerate(grid.names) if name or _has_values(grid.columns[i])]
+    if spare := len(grid.names) - len(kept):
+        account.notes.append(f"Skipped {count(spare, 'column')} with no name and no values.")
+    header = [grid.names[i] for i in kept]
+    # The name that pandas gives, so that a model fitted on this file finds its columns.
+    grid.names = [compose(grid.names[i]) or f"Unnamed: {i}" for i in kept]
+    grid.columns = [grid.columns[i] for i in kept]
+    if made := [name for name, given in zip(grid.names, header, strict=True) if not given]:
+        account.notes.append(f"Where the header gives no name, the column is called {listing(made)}.")
+    account.check_unique(grid.names, grid.header_line)
+    return header
+
+
+def _has_values(column: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py())
+
+
+def _rows_equal_to(grid: Grid, cells: list[str]) -> NDArray[np.bool_]:
+    found = np.ones(len(grid.lines), bool)
+    for column, cell in zip(grid.columns, cells, strict=True):
+        if not found.any():
+            break
+        rest = column if found.all() else column.filter(pa.array(found))
+        # Files that were joined end to end keep their byte order marks.
+        found[found] = pc.equal(pc.utf8_trim(rest, " \t\n\xa0\ufeff"), cell).to_numpy()
+    return found
+
+
+def _drop_footer(grid: Grid, account: Account) -> None:
+    end = len(grid.lines)
+    while end > 1 and (filled := [cell for cell in grid.row(end - 1) if cell]):
+        line = int(grid.lines[end - 1])
+        if len(filled) == 1 and grid.row(end - 1)[0] and is_footnote(filled[0]):
+            account.notes.append(f"Skipped the footnote on {account.at([line])}, {quote(filled[0])}.")
+        elif _is_total(grid, end - 1, account):
+            account.notes.append(f"Skipped {account.at([line])}, which holds the totals of the rows above.")
+        else:
+            break
+        end -= 1
+    grid.drop(np.arange(len(grid.lines)) >= end)
+
+
+def _is_total(grid: Grid, position: int, account: Account) -> bool:
+    """A row is dropped as totals only when both its label and its sums say so. One sign alone is ambiguous."""
+    cells, line = grid.row(position), grid.lines[position]
+    first = next(i for i, cell in enumerate(cells) if cell)
+    above = [column.slice(0, position) for column in grid.columns]
+    labelled = _TOTAL.fullmatch(cells[first]) and pc.index(above[first], cells[first]).as_py() < 0
+    numbers = [i for i, cell in enumerate(cells) if looks_numeric(cell)]
+    if labelled:
+        if any(_adds_up(above[i], cells[i]) for i in numbers):
+            return True
+        message = f"the last row is labelled {quote(cells[first])}, but it is not the sum of the rows above"
+    else:
+        bare = first > 0 and position > 2 and len(numbers) == sum(map(bool, cells))
+        if not (bare and pc.index(above[0], "").as_py() < 0 and all(_adds_up(above[i], cells[i], 3) for i in numbers)):
+            return False
+        message = f"the last row has no label, and its {quote(cells[first])} is the sum of the rows above"
+    raise account.error(line, "totals-row", message, "delete it if it is a summary; if it is data, move it up")
+
+
+def _adds_up(column: pa.ChunkedArray, total: str, least_terms: int = 1) -> bool:
+    cells = standardise(pc.utf8_trim_whitespace(pa.chunked_array([*column.chunks, [total]], column.type)))
+    for decimal, pattern in DECIMALS.items():
+        valid = pc.match_substring_regex(cells, pattern)
+        with suppress(pa.ArrowInvalid):
+            if valid[-1].as_py():
+                digits = to_digits(cells.filter(valid), decimal)
+                *_, stated = numbers = pc.cast(digits, pa.float64()).to_numpy()
+                places = len(digits[-1].as_py().partition(".")[2])
+                rounding = 0.51 * 10.0**-places if places else 0.0
+                enough = np.count_nonzero(numbers[:-1]) >= least_terms
+                if enough and math.isclose(numbers[:-1].sum(), stated, rel_tol=1e-9, abs_tol=rounding):
+                    return True
+    return False
+
+
+def _refuse_units(grid: Grid, account: Account) -> None:
+    """Units under the header would turn every column of numbers into text, and be audited as a person."""
+    if len(grid.lines) < 3:
+        return
+    words = []
+    for name, column, cell in zip(grid.names, grid.columns, grid.row(0), strict=True):
+        below = [text.strip() for text in column.slice(1, 200).to_pylist() if text.strip()]
+        if not below or not all(map(looks_numeric, below)) or account.format(name).type in ("text", "list"):
+            continue
+        if looks_numeric(cell):
+            return
+        if cell and cell.casefold() not in MARKERS and cell not in account.missing_texts(name):
+            words.append(cell)
+    if len(set(words)) > 1 or any(re.fullmatch(r"[(\[].+[)\]]", word) for word in words):
+        message = f"this row holds {listing(words)} above columns of numbers, like units or a second header"
+        hint = "delete it, so that one row names the columns; if it is data, list those texts under `missing`"
+        raise account.error(grid.lines[0], "units-row", message, hint)

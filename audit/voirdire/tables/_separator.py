@@ -1,0 +1,92 @@
+"""Tell what separates the cells of a text file.
+
+`csv.Sniffer` weighs characters alone, so a title or a decimal comma misleads it. Here each separator is tried, and
+the one that gives the most rows that agree with their header wins.
+"""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+from itertools import islice
+
+from voirdire.tables._account import Account
+from voirdire.tables._header import SAMPLE_ROWS, Row, find_header, heads_numbers, looks_numeric, usual_width
+
+# The rarer a mark is inside a cell, the earlier it stands, which settles a tie.
+_SEPARATORS = "\t;,|"
+# Parts nothing, since a file that holds it has been refused as not being text.
+ONE_COLUMN = "\x01"
+
+
+def sample(data: bytes, separator: str) -> list[Row]:
+    """Return the first rows that are not blank, trimmed."""
+    return list(islice(_rows(data, separator), SAMPLE_ROWS))
+
+
+def _rows(data: bytes, separator: str) -> Iterator[Row]:
+    reader = csv.reader((line.decode() for line in BytesIO(data)), delimiter=separator, skipinitialspace=True)
+    line = 1
+    # A cell too long for this module only ends the sample.
+    with suppress(csv.Error):
+        for cells in reader:
+            row = Row(line, [cell.strip() for cell in cells], reader.line_num)
+            if row.filled:
+                yield row
+            line = reader.line_num + 1
+
+
+def find_separator(data: bytes, account: Account) -> str:
+    best, best_score = ONE_COLUMN, (0, 0)
+    for separator in _SEPARATORS:
+        rows = sample(data, separator)
+        if usual_width(rows) == 1:
+            continue
+        position = find_header(rows)
+        header = rows[position]
+        if len(header.cells) == 1 or (position and _is_one_column(rows, position, separator, account)):
+            continue
+        width = len(header.cells)
+        agreeing = sum(len(row.cells) == width or row.cells[width:] == [""] for row in rows[position:])
+        # A header of words outranks any count, or one ragged row would let a mark inside the cells win.
+        score = (agreeing + SAMPLE_ROWS * _is_sure(rows, position), -position)
+        if score > best_score:
+            best, best_score = separator, score
+    return best
+
+
+def _is_sure(rows: list[Row], position: int) -> bool:
+    header = rows[position]
+    split_further = any(mark in cell for cell in header.cells for mark in "\t;,")
+    return not split_further and heads_numbers(header, rows[position + 1 :]) and len(header.cells) == usual_width(rows)
+
+
+def _is_one_column(rows: list[Row], position: int, separator: str, account: Account) -> bool:
+    """Is the supposed title in truth the name of one column, whose cells hold lists or decimal commas?"""
+    first, header, below = rows[0], rows[position], rows[position + 1 :]
+    if len(first.cells) > 1 or heads_numbers(header, below):
+        return False
+    if first.cells[0] in account.columns:
+        return True
+    if separator == "," and all(looks_numeric(",".join(row.cells)) for row in rows[position:] if len(row.cells) > 1):
+        return True
+    if separator == "\t":
+        return False
+    unsplit = sum(len(row.cells) == 1 for row in rows[1:])
+    bare_name = rows[1].line == first.last_line + 1 and " " not in first.cells[0]
+    recurs = any(cell in header.filled for row in below for cell in row.cells)
+    return (unsplit * 3 >= len(rows) and (bare_name or unsplit > 2)) or (bare_name and recurs)
+
+
+def spaces_to_tabs(data: bytes) -> bytes | None:
+    """Return the table with tabs, if it is one whose cells are parted by spaces."""
+    head = b"".join(islice(BytesIO(data), SAMPLE_ROWS))
+    rows = sample(_retab(head), "\t")
+    if len({len(row.cells) for row in rows}) == 1 and len(rows[0].cells) > 1 and heads_numbers(rows[0], rows[1:]):
+        return _retab(data)
+    return None
+
+
+def _retab(data: bytes) -> bytes:
+    return re.sub(rb'("[^"]*+")|((?<![^\n]) ++| ++(?![^\n]))| ++', lambda m: m[1] or (b"" if m[2] else b"\t"), data)

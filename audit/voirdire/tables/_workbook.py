@@ -1,0 +1,95 @@
+"""Spreadsheets. Their cells are written out as text, and then read as those of a CSV file are."""
+
+import re
+import zipfile
+import zlib
+from datetime import date, datetime, time
+from io import BytesIO
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from voirdire.errors import Place
+from voirdire.limits import SHEET_CELLS, TABLE_BYTES
+from voirdire.tables._account import Account, listing, quote
+from voirdire.tables._grid import Grid
+from voirdire.tables._header import SAMPLE_ROWS, Row, accept_header, find_header
+
+# calamine reads each of these as an empty cell.
+_UNSEEN = {
+    rb' t="e"': "The workbook has cells with errors such as #N/A, which are read as empty.",
+    rb"</f>(?:<v ?/>|<v></v>)?</c>": "The workbook has formulas with no saved value, which are read as empty.",
+}
+
+
+def read_workbook(raw: bytes, account: Account) -> Grid:
+    try:
+        if raw.startswith(b"PK"):
+            _inspect(raw, account)
+        sheet = _choose_sheet(CalamineWorkbook.from_filelike(BytesIO(raw)), account)
+        cells = [[_text(cell) for cell in row] for row in sheet.to_python()]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        hint = "save it again as xlsx or CSV, with no password; unpack an archive first"
+        raise account.error(1, "damaged-file", f"this is not a workbook that can be read: {error}", hint) from None
+    top, left = sheet.start or (0, 0)
+    every_row = (Row(n, [cell.strip() for cell in row], n) for n, row in enumerate(cells, top + 1))
+    rows = list(islice((row for row in every_row if row.filled), SAMPLE_ROWS))
+    if not rows:
+        raise account.error(1, "empty-table", "the workbook has no header and no rows")
+    header = accept_header(rows, find_header(rows), account)
+    merged = []
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        inside = header.line <= first < top + len(cells) and 0 <= column - left < len(header.cells)
+        if inside and column == last_column and last > first:
+            merged.append(first + 1)
+            for row in cells[first - top : last - top + 1]:
+                row[column - left] = cells[first - top][column - left]
+    if merged:
+        account.notes.append(
+            f"A cell merged down several rows counts for each, from {account.at(sorted(set(merged)))}."
+        )
+    body = cells[header.line - top :]
+    columns = [pa.chunked_array([[row[i] for row in body]], pa.string()) for i in range(len(header.cells))]
+    return Grid(list(header.cells), header.line, columns, header.line + 1 + np.arange(len(body)), [])
+
+
+def _inspect(raw: bytes, account: Account) -> None:
+    """calamine lays a sheet out in full, so one stray cell in the far corner would take all memory."""
+    place, notes = Place(account.name), set()
+    with zipfile.ZipFile(BytesIO(raw)) as archive:
+        TABLE_BYTES.check(sum(member.file_size for member in archive.infolist()), place)
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            xml = archive.read(name)
+            notes |= {note for pattern, note in _UNSEEN.items() if re.search(pattern, xml)}
+            width = height = 0
+            for filled in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*+>', xml):
+                height = max(height, int(filled[2]))
+                width = max(width, sum((letter - 64) * 26**power for power, letter in enumerate(filled[1][::-1])))
+            SHEET_CELLS.check(width * height, place)
+    account.notes.extend(sorted(notes))
+
+
+def _choose_sheet(book: CalamineWorkbook, account: Account) -> CalamineSheet:
+    """Return the first visible sheet that is more than a cover."""
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    visible = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
+    used = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+    if not used:
+        raise account.error(1, "empty-table", "the workbook has no header and no rows")
+    chosen = max(used, key=lambda sheet: (sheet.name in visible, sheet.width > 1 and sheet.height > 1))
+    if others := [sheet.name for sheet in used if sheet is not chosen]:
+        account.notes.append(f"Read the sheet {quote(chosen.name)}, and skipped {listing(others)}.")
+    return chosen
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        # A sheet has no whole numbers of its own, and shows 15 digits of the rest.
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 2**63 else repr(cell)
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
