@@ -166,7 +166,8 @@ def _refuse_units(grid: Grid, account: Account) -> None:
             return
         if cell and cell.casefold() not in MARKERS and cell not in account.missing_texts(name):
             words.append(cell)
-    if len(set(words)) > 1 or any(re.fullmatch(r"[(\[].+[)\]]", word) for word in words):
+    nothing_else = len(words) == sum(map(bool, grid.row(0))) > 1
+    if nothing_else or len(set(words)) > 1 or any(re.fullmatch(r"[(\[].+[)\]]", word) for word in words):
         message = f"this row holds {listing(words)} above columns of numbers, like units or a second header"
         hint = "delete it, so that one row names the columns; if it is data, list those texts under `missing`"
         raise account.error(grid.lines[0], "units-row", message, hint)
