@@ -122,3 +122,17 @@ def test_public_tables_read_as_in_pandas(shared_data, name):
     table = read_table(path)
     pd.testing.assert_frame_equal(table.frame, pd.read_csv(path))
     assert table.notes == ()
+
+
+def test_json_strings_are_read_as_cells(read):
+    table = read('[{"a": " Ko\\u0308ln", "b": "4", "c": "01"}, {"a": "Köln", "b": "5", "c": "02"}]')
+    assert table.frame.to_dict("list") == {"a": ["Köln", "Köln"], "b": [4, 5], "c": ["01", "02"]}
+
+
+@pytest.mark.parametrize("gap", ["", "  \n"])
+def test_a_file_of_several_blocks_keeps_its_order_and_lines(read, gap):
+    size = 120_000
+    table = read("n,word\n" + "".join(f'{n},"{"w" * 40}\n{n % 7}"\n' for n in range(size)) + gap + "-1,last\n")
+    assert table.frame["n"].tolist() == [*range(size), -1]
+    assert table.frame["word"].tolist() == [*(f"{'w' * 40}\n{n % 7}" for n in range(size)), "last"]
+    assert table.place(size).line == 2 * size + 2 + bool(gap)

@@ -1,6 +1,7 @@
 """Give each column of text its type: numbers, truth values, or text still."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pyarrow as pa
@@ -19,7 +20,9 @@ _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 def type_columns(
     cells: Mapping[str, pa.ChunkedArray], lines: Lines, account: Account, *, decimal_point: bool = True
 ) -> dict[str, pd.Series]:
-    columns = [_Column(name, column, lines, account) for name, column in cells.items()]
+    # Arrow releases the interpreter's lock. The steps that write notes stay in order, outside the pool.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = list(pool.map(lambda name: _Column(name, cells[name], lines, account), cells))
     for column in columns:
         column.read()
     # A column of nothing but 1,234 follows the decimal mark that the other columns show.
@@ -29,7 +32,8 @@ def type_columns(
             column.settle(shown, decimal_point=decimal_point)
     if trimmed := [column.name for column in columns if column.trimmed]:
         account.notes.append(f"Removed the spaces around values in {listing(trimmed)}.")
-    return {column.name: column.series() for column in columns}
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return dict(zip(cells, pool.map(_Column.series, columns), strict=True))
 
 
 def to_series(values: pa.Array) -> pd.Series:

@@ -1,6 +1,7 @@
 """CSV and its kin. Arrow parses; this checks the quotes first, as Arrow lets an open one swallow rows."""
 
 import re
+from contextlib import suppress
 from io import BytesIO
 from itertools import islice
 
@@ -134,17 +135,21 @@ def _parse(body: pa.Buffer, separator: str, width: int) -> tuple[list[pa.Chunked
         odd[row.number - 1] = row.text
         return "skip"
 
-    def read(block: int) -> pa.Table:
+    def read(block: int, *, tidy: bool = False) -> pa.Table:
+        handler = None if tidy else set_aside
         return csv.read_csv(
             body,
             # Arrow numbers the rows only when it reads with one thread.
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
+            csv.ReadOptions(column_names=names, use_threads=tidy, block_size=block),
             csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=handler
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
 
+    if body.size > _BLOCK:
+        with suppress(pa.ArrowInvalid):
+            return read(_BLOCK, tidy=True).columns, odd
     try:
         return read(_BLOCK).columns, odd
     except pa.ArrowInvalid:  # A row is longer than a block.

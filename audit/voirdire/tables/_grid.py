@@ -67,7 +67,8 @@ def keep_data(grid: Grid, account: Account) -> None:
         account.notes.append(f"Skipped the header where it is repeated: {account.at(lines)}.")
     _drop_footer(grid, account)
     _refuse_units(grid, account)
-    labels = pc.unique(grid.columns[0]) if len(grid.lines) and not looks_numeric(grid.row(0)[0]) else grid.columns[0]
+    labels = grid.columns[0]
+    labels = labels.filter(pc.greater(pc.binary_length(labels), 4))  # Most cells are too short to be worth a search.
     totals = labels.filter(pc.match_substring_regex(labels, r"(?i)^\s*(grand |sub-?)?total\s*:?\s*$"))
     if len(totals):
         where = account.at(grid.lines[pc.is_in(grid.columns[0], pc.unique(totals)).to_numpy()].tolist())

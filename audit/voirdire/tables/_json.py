@@ -3,12 +3,15 @@
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from voirdire.tables._account import Account, count, listing, quote
+from voirdire.tables._columns import type_columns
 from voirdire.tables._grid import Lines
 from voirdire.tables._records import from_lists, from_records
 
@@ -28,7 +31,19 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_json(text: str, account: Account, *, by_line: bool) -> tuple[pd.DataFrame, Lines | None]:
-    """Return the table, and the line of each row where rows have lines."""
+    """Return the table, and the line of each row where rows have lines. Strings are read as a CSV file's cells."""
+    frame, lines = _read_values(text, account, by_line=by_line)
+    texts = {}
+    for name in frame.columns:
+        if pd.api.types.infer_dtype(frame[name]) == "string":
+            with suppress(UnicodeError):  # JSON can spell half a surrogate pair, which Arrow cannot hold.
+                texts[name] = pa.chunked_array([frame[name].fillna("").tolist()], pa.large_string())
+    for name, series in type_columns(texts, np.arange(1, len(frame) + 1) if lines is None else lines, account).items():
+        frame[name] = series
+    return frame, lines
+
+
+def _read_values(text: str, account: Account, *, by_line: bool) -> tuple[pd.DataFrame, Lines | None]:
     values, lines, listed = _scan(text.replace("\r\n", "\n").replace("\r", "\n"), account)
     if not values and not listed:
         raise account.error(1, "empty-table", "the file has no header and no rows")
