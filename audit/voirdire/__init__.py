@@ -1,0 +1,28 @@
+"""Audit a black-box model against a written policy.
+
+record = voirdire.audit("lending.yaml", data=frame, model=pipeline)
+print(record.verdict, record.passed)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from voirdire.errors import InputError, ModelError, VoirdireError
+
+if TYPE_CHECKING:
+    from voirdire.api import Policy, Record, audit, check, load_policy
+
+__all__ = ["InputError", "ModelError", "Policy", "Record", "VoirdireError", "audit", "check", "load_policy"]
+
+
+def __getattr__(name: str) -> object:
+    # The API loads pandas, which `voirdire --help` should not wait for.
+    if name in __all__:
+        return getattr(import_module("voirdire.api"), name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("voirdire")
+    raise AttributeError(f"module 'voirdire' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,10 +18,13 @@ class Diagnostic:
     hint: str = ""
     severity: Literal["error", "warning"] = "error"
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         label = "warning: " if self.severity == "warning" else ""
         head = f"{self.path}:{self.line}:{self.column}: {self.code}: {label}{self.message}"
-        return f"{head}\n  hint: {self.hint}" if self.hint else head
+        return [head, f"  hint: {self.hint}"] if self.hint else [head]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,3 @@
+from voirdire.cli import main
+
+main()

@@ -1,0 +1,94 @@
+"""Audit a model, and check a policy."""
+
+from collections.abc import Sequence
+
+from voirdire.api.records import Record
+from voirdire.dialogue import seams
+from voirdire.dialogue.examiner import Progress
+from voirdire.engine import Options, check_policy, run_audit
+from voirdire.errors import Diagnostic, InputError
+from voirdire.policy import PolicyLike, load_policy
+
+
+def audit(
+    policy: PolicyLike,
+    data: object = None,
+    model: object = None,
+    *,
+    output_column: str | None = None,
+    items: object = None,
+    evidence: object = None,
+    list_by: str | None = None,
+    features: Sequence[str] | None = None,
+    withhold: Sequence[str] = (),
+    label: Sequence[str] | None = None,
+    seed: int = 0,
+    budget: int | None = None,
+    self_reflective: bool = False,
+    progress: Progress | None = None,
+    topics: seams.TopicGenerator | None = None,
+    describe: seams.DescriptionMap | None = None,
+    similarity: seams.SimilarityMap | None = None,
+    attacks: seams.AttackRelation | None = None,
+    acceptance: seams.AcceptanceProtocol | None = None,
+) -> Record:
+    """Question a model about some data, and judge its answers by a policy.
+
+    A model that breaks the policy is a result. Bad input raises `InputError`, and a model that fails `ModelError`.
+
+    Args:
+        policy: A YAML or JSON file, a mapping, or what `load_policy` returned.
+        data: The inputs: a file, a pandas or polars frame, or a list of dicts.
+        model: An object with `predict`, a function of a DataFrame, or a SPEC.
+        output_column: Instead of a model, the column of `data` that holds its answers.
+        items: A catalogue keyed by its first column, through which `output.x` resolves ids.
+        evidence: Inputs and answers from outside, which a third agent brings to the dialogue. The answers are in
+            the column `output`, or in `output_column`.
+        list_by: Gather a log with one row an item into one list for each value of this column.
+        features: The columns to send. By default those that the model was fitted on, or else all.
+        withhold: Columns that the model must not be sent.
+        label: The columns that name an input in reports. By default `title` or `name`.
+        seed: Fixes every random choice.
+        budget: The most queries to make.
+        self_reflective: Let the suspect open and close the dialogues itself.
+        progress: Called with a task's name, how much of it is done, and how much there is.
+        topics, describe, similarity, attacks, acceptance: Replace a part of the method. See `docs/python.md`.
+    """
+    options = Options(
+        data=data,
+        model=model,
+        output_column=output_column,
+        items=items,
+        evidence=evidence,
+        list_by=list_by,
+        features=None if features is None else _names(features),
+        withhold=_names(withhold),
+        label=None if label is None else _names(label),
+        seed=seed,
+        budget=budget,
+        self_reflective=self_reflective,
+        seams=seams.Seams(topics, describe, similarity, attacks, acceptance),
+        progress=progress,
+    )
+    return Record._of(*run_audit(load_policy(policy), options))
+
+
+def check(
+    policy: PolicyLike,
+    data: object = None,
+    *,
+    output_column: str | None = None,
+    items: object = None,
+    list_by: str | None = None,
+) -> list[Diagnostic]:
+    """Return a policy's mistakes and contradictions, sorted by place. No model is needed."""
+    try:
+        return check_policy(
+            load_policy(policy), Options(data=data, output_column=output_column, items=items, list_by=list_by)
+        )
+    except InputError as error:
+        return list(error.diagnostics)
+
+
+def _names(columns: Sequence[str]) -> list[str]:
+    return [columns] if isinstance(columns, str) else [str(name) for name in columns]

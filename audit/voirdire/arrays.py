@@ -1,0 +1,54 @@
+"""Names for the arrays that the rooms pass each other, and the few operations on codes that they share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def renumber(keys: Ints, span: int) -> tuple[Ints, Ints]:
+    """Give keys in [0, span) dense codes in the same order. Return the codes, and each code's first position."""
+    if span > 8 * len(keys) + 1024:
+        _, first, codes = np.unique(keys, return_index=True, return_inverse=True)
+        return codes, first
+    # A table of all keys avoids the sort.
+    table = np.full(span, len(keys), dtype=np.int64)
+    np.minimum.at(table, keys, np.arange(len(keys)))
+    held = table < len(keys)
+    return (np.cumsum(held) - 1)[keys], table[held]
+
+
+def combine(columns: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
+    """Number the distinct rows of some columns of non-negative codes, as `renumber` does."""
+    keys: Ints = np.zeros(size, dtype=np.int64)
+    span = 1
+    for codes in columns:
+        width = int(codes.max(initial=0)) + 1
+        if span * width >= 2**62:
+            keys, first = renumber(keys, span)
+            span = len(first)
+        keys = keys * width + codes
+        span *= width
+    return renumber(keys, span)
+
+
+def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Spell out ranges: return which range each element belongs to, and the elements."""
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
+
+
+def batches(costs: Ints, most: int) -> Iterator[slice]:
+    """Cut a sequence into runs that cost at most `most` each, or hold one element."""
+    total = np.cumsum(costs)
+    start = 0
+    while start < len(costs):
+        spent = total[start - 1] if start else 0
+        stop = max(start + 1, int(np.searchsorted(total, spent + most, side="right")))
+        yield slice(start, stop)
+        start = stop

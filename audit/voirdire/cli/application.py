@@ -1,0 +1,61 @@
+"""Gather the commands, and turn every failure into a message and an exit status."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from voirdire.cli import auditing, policies
+from voirdire.errors import Place, VoirdireError
+from voirdire.wording import visible
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit status: 0 passed, 1 violated or contested, 2 bad input, 3 undecided, 4 the model or the run failed.",
+)
+for command in (auditing.demo, auditing.audit, policies.check, policies.schema):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"voirdire {version('voirdire')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Audit a black-box model against a written policy."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # What goes to a file is UTF-8 in any locale.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="voirdire")
+    except VoirdireError as error:
+        failure = error
+    except Exception as error:
+        if os.environ.get("VOIRDIRE_DEBUG"):
+            raise
+        hint = "set VOIRDIRE_DEBUG=1 to see where"
+        failure = VoirdireError(Place("voirdire").error("run-failed", f"{type(error).__name__}: {error}", hint))
+    else:
+        return
+    for diagnostic in failure.diagnostics:
+        print(*map(visible, diagnostic.lines()), sep="\n", file=sys.stderr)
+    sys.exit(failure.exit_status)

@@ -1,0 +1,25 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Policy = Annotated[Path, Argument(metavar="POLICY", help="A YAML or JSON policy.")]
+Data = Annotated[Path | None, Option(metavar="FILE", help="The inputs: CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")]
+OutputColumn = Annotated[str | None, Option(metavar="COL", help="The column of the data that holds the answers.")]
+Items = Annotated[
+    Path | None, Option(metavar="FILE", help="A catalogue of the items in the answers, keyed by its first column.")
+]
+ListBy = Annotated[
+    str | None, Option(metavar="COL", help="Gather a log with one row an item into a list for each COL.")
+]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Save the audit in this folder.")]
+Format = Annotated[Literal["text", "json"], Option(help="What to write on standard output.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes every random choice.")]
+Budget = Annotated[int | None, Option(min=0, metavar="N", help="The most queries to make.")]
+
+
+def columns(given: list[str] | None) -> list[str] | None:
+    """Read a list of columns that was given with commas, or by repeating the flag."""
+    return [name.strip() for names in given for name in names.split(",") if name.strip()] if given else None

@@ -1,0 +1,90 @@
+"""Tell inputs apart by a hash of their cells, so that none is asked twice."""
+
+import hashlib
+import pickle
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from voirdire.arrays import Ints
+from voirdire.dialogue.inputs import Copies
+
+Keys = NDArray[np.complex128]
+"""124 bits an input. A complex number is the widest value that pandas' hash tables take."""
+
+_Hashes = NDArray[np.uint64]
+
+
+class Fingerprints:
+    def __init__(self, supplied: pd.DataFrame, names: Sequence[str]) -> None:
+        self._supplied, self._names = supplied, names
+        self._columns: dict[str, tuple[Ints, _Hashes]] = {}
+
+    def of(self, copies: Copies) -> Keys:
+        total = np.zeros((len(copies), 2), dtype=np.uint64)
+        for name in self._names:
+            if name in copies.changes:
+                codes, hashes = _hash_column(name, copies.changes[name])
+            else:
+                if name not in self._columns:
+                    self._columns[name] = _hash_column(name, self._supplied[name])
+                codes, hashes = self._columns[name]
+                codes = codes[copies.source]
+            total += hashes.take(codes, axis=0)
+        # With its top two bits clear, a word is a finite float.
+        return (total >> np.uint64(2)).view(np.complex128).ravel()
+
+
+def digest(frame: pd.DataFrame) -> str:
+    """Return a SHA-256 of a table's names and cells, for a table that came from no file."""
+    total = hashlib.sha256()
+    for name in frame.columns:
+        codes, hashes = _hash_column(name, frame[name])
+        total.update(repr((name, len(codes), len(hashes))).encode())
+        total.update(hashes.tobytes())
+        total.update(codes.astype(np.int16 if len(hashes) < 2**15 else np.int64).tobytes())
+    return total.hexdigest()
+
+
+def _hash_column(name: str, cells: pd.Series) -> tuple[Ints, _Hashes]:
+    """Return a code for each cell, and two words for each code. The code -1, the last, is a missing cell."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, hashes = _hash_column(name, pd.Series(cells.cat.categories))
+        return cells.cat.codes.to_numpy(), hashes[np.append(codes, -1)]
+    salts = [hashlib.sha256(f"{lane}{name!r}".encode()).hexdigest()[:16] for lane in range(2)]
+    if cells.dtype.kind in "iufb":
+        codes, values = pd.factorize(cells)
+        bits = np.asarray(values, dtype=np.float64 if cells.dtype.kind == "f" else np.int64).view(np.uint64)
+        lanes = [pd.util.hash_array(bits ^ np.uint64(int(salt, 16) + (cells.dtype.kind == "f"))) for salt in salts]
+    else:
+        if cells.dtype.kind == "O" and (cells.dtype == object or not pd.api.types.is_string_dtype(cells.dtype)):
+            objects = cells.astype(object).to_numpy()
+            codes, _ = pd.factorize(np.fromiter(map(id, objects), dtype=np.int64, count=len(objects)))
+            values = objects[np.unique(codes, return_index=True)[1]]
+            merged, spelt = pd.factorize(np.array([_spell(value) for value in values], dtype=object))
+            codes = merged[codes]
+        else:
+            codes, values = pd.factorize(cells)
+            spelt = np.array([repr(value) for value in values.tolist()], dtype=object)
+        lanes = [pd.util.hash_array(spelt, hash_key=salt, categorize=False) for salt in salts]
+    absent = np.array([[int(salt[::-1], 16) for salt in salts]], dtype=np.uint64)
+    return codes.astype(np.int32), np.concatenate([np.stack(lanes, axis=1), absent])
+
+
+def _spell(cell: Any) -> str:
+    """Write a cell so that different cells never read the same. `repr` alone cuts long arrays short."""
+    if cell is None or isinstance(cell, str | int | float | bytes):
+        return repr(cell)
+    if isinstance(cell, np.generic | np.ndarray):
+        return _spell(cell.tolist())
+    if isinstance(cell, list | tuple):
+        return f"[{','.join(map(_spell, cell))}]"
+    if isinstance(cell, set | frozenset | dict):
+        return f"{{{','.join(sorted(map(_spell, cell.items() if isinstance(cell, dict) else cell)))}}}"
+    try:
+        return hashlib.sha256(pickle.dumps(cell)).hexdigest()
+    except Exception:  # Any object may refuse in its own way; it then equals only itself.
+        return f"<{id(cell)}>"

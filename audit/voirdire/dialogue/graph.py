@@ -1,0 +1,244 @@
+"""The attack graph of a dialogue, and what its extensions conclude.
+
+An argument is a position in the dialogue's standing arguments, and its label is its conclusion.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from voirdire import limits
+from voirdire.argumentation import Framework, OutOfTime, find_extension
+from voirdire.arrays import Ints, Mask, renumber
+from voirdire.dialogue.neighbours import Pairs
+from voirdire.dialogue.similarity import Space
+from voirdire.record import Acceptance
+
+CLOSED_FORM, SOLVER = "closed form", "clingo"
+
+
+class Unsettled(Exception):
+    """A question about the extensions is open. The argument says why."""
+
+
+class AttackGraph(ABC):
+    def __init__(self, supports: Ints, labels: Ints, kinds: int, semantics: str) -> None:
+        self.supports, self.labels, self.kinds, self.semantics = supports, labels, kinds, semantics
+        self.sizes = np.bincount(labels, minlength=kinds)
+        self.route = CLOSED_FORM
+
+    @property
+    @abstractmethod
+    def attacks(self) -> int:
+        """The number of ordered pairs."""
+
+    @abstractmethod
+    def attacked_by(self, labels: Mask) -> Mask:
+        """Return the arguments that some argument with one of these labels attacks."""
+
+    @abstractmethod
+    def attackers(self, argument: int) -> Ints: ...
+
+    @abstractmethod
+    def framework(self) -> Framework:
+        """List every attack. Raises `Unsettled` if they are too many."""
+
+    @abstractmethod
+    def can_defeat(self, labels: Mask) -> bool:
+        """Say whether some extension holds no argument with these labels, and attacks them all."""
+
+    @abstractmethod
+    def _acceptance(self, label: int) -> Acceptance: ...
+
+    def has_extension(self) -> bool:
+        return True
+
+    @cached_property
+    def attacked(self) -> Mask:
+        return self.attacked_by(np.ones(self.kinds, dtype=bool))
+
+    @property
+    def in_conflict(self) -> Mask:
+        """The arguments that attack or are attacked."""
+        return self.attacked
+
+    def acceptance(self, label: int) -> Acceptance:
+        """Say whether every extension concludes a label, or some, or none."""
+        try:
+            # With no extension, every sceptical claim would be true for nothing.
+            if not self.has_extension():
+                return "undecided"
+            if self.sizes[label] == 0:
+                return "rejected"
+            return self._acceptance(label)
+        except Unsettled:
+            return "undecided"
+
+    def _find(self, framework: Framework, semantics: str, **question: Ints) -> bool:
+        self.route = SOLVER
+        try:
+            return find_extension(framework, semantics, seconds=limits.SOLVER_SECONDS.most, **question) is not None
+        except OutOfTime:
+            raise Unsettled(f"the solver met {limits.SOLVER_SECONDS}") from None
+
+
+def collect(size: int, pairs: Iterable[tuple[Ints, Ints]]) -> Framework:
+    attackers, targets, total = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.int64)], 0
+    for i, j in pairs:
+        attackers.append(i)
+        targets.append(j)
+        if (total := total + len(i)) > limits.LISTED_ATTACKS.most:
+            raise Unsettled(f"the graph is past {limits.LISTED_ATTACKS}")
+    return Framework(size, np.concatenate(attackers), np.concatenate(targets))
+
+
+class ListedGraph(AttackGraph):
+    """Any directed graph, with its attacks listed."""
+
+    def __init__(self, supports: Ints, labels: Ints, kinds: int, semantics: str, framework: Framework) -> None:
+        super().__init__(supports, labels, kinds, semantics)
+        self._framework = framework
+
+    @property
+    def attacks(self) -> int:
+        return len(self._framework.attackers)
+
+    def attacked_by(self, labels: Mask) -> Mask:
+        hit = self._framework.targets[labels[self.labels[self._framework.attackers]]]
+        return np.bincount(hit, minlength=len(self.labels)) > 0
+
+    @property
+    def in_conflict(self) -> Mask:
+        return np.asarray(self.attacked | (np.bincount(self._framework.attackers, minlength=len(self.labels)) > 0))
+
+    def attackers(self, argument: int) -> Ints:
+        return np.sort(self._framework.attackers[self._framework.targets == argument])
+
+    def framework(self) -> Framework:
+        return self._framework
+
+    @cached_property
+    def _has_extension(self) -> bool:
+        return self._find(self._framework, self.semantics)
+
+    def has_extension(self) -> bool:
+        return self._has_extension
+
+    def can_defeat(self, labels: Mask) -> bool:
+        targets = np.flatnonzero(labels[self.labels])
+        return self._find(self._framework, self.semantics, none_of=targets, attacking=targets)
+
+    def _acceptance(self, label: int) -> Acceptance:
+        own = np.flatnonzero(self.labels == label)
+        if not self._find(self._framework, self.semantics, none_of=own):
+            return "sceptical"
+        return "credulous" if self._find(self._framework, self.semantics, any_of=own) else "rejected"
+
+
+class SimilarityGraph(AttackGraph):
+    """The paper's graph: two arguments attack each other when their inputs are similar and their labels differ.
+
+    It is symmetric and has no self-attack, so its grounded extension is the unattacked arguments, and its
+    stable extensions are the maximal conflict-free sets. Arguments with one point and one label stand or fall
+    together, and are kept as one weighted node. Attacks are counted, and listed only for what clingo must decide.
+    """
+
+    def __init__(self, supports: Ints, labels: Ints, kinds: int, semantics: str, space: Space) -> None:
+        super().__init__(supports, labels, kinds, semantics)
+        self._neighbours, self._points = space.neighbours, space.point_of[supports].astype(np.int64)
+        self._placed = np.flatnonzero(self._points >= 0)
+        keys = self._points[self._placed] * kinds + labels[self._placed]
+        self._node_of, first = renumber(keys, int(keys.max(initial=0)) + 1)
+        self._point, self._label = np.divmod(keys[first], kinds)
+        self._weight = np.bincount(self._node_of, minlength=len(first))
+
+    @cached_property
+    def _contact(self) -> tuple[dict[int, Mask], int]:
+        """For each label, the nodes that its arguments attack; and the number of attacks."""
+        reach, total = {}, 0
+        for label in np.flatnonzero(self.sizes).tolist():
+            own = self._label == label
+            reach[label] = np.zeros(len(own), dtype=bool)
+            if own.any() and not own.all():
+                point, weight = self._point, self._weight
+                reach[label][~own], pairs = self._neighbours.meet(point[~own], weight[~own], point[own], weight[own])
+                total += pairs
+        return reach, total
+
+    @property
+    def attacks(self) -> int:
+        return self._contact[1]
+
+    def attacked_by(self, labels: Mask) -> Mask:
+        nodes = np.zeros(len(self._point), dtype=bool)
+        for label, reached in self._contact[0].items():
+            if labels[label]:
+                nodes |= reached
+        attacked = np.zeros(len(self.labels), dtype=bool)
+        attacked[self._placed] = nodes[self._node_of]
+        return attacked
+
+    def attackers(self, argument: int) -> Ints:
+        if not self.attacked[argument]:
+            return self._placed[:0]
+        others = np.flatnonzero(self._label != self.labels[argument])
+        nodes = np.zeros(len(self._point), dtype=bool)
+        for _, j in self._neighbours.pairs(self._points[[argument]], self._point[others]):
+            nodes[others[j]] = True
+        return self._placed[nodes[self._node_of]]
+
+    def framework(self) -> Framework:
+        if self.attacks > limits.LISTED_ATTACKS.most:
+            raise Unsettled(f"the graph is past {limits.LISTED_ATTACKS}")
+        pairs = self._conflicts(self._points[self._placed], self.labels[self._placed])
+        return collect(len(self.labels), ((self._placed[i], self._placed[j]) for i, j in pairs))
+
+    def _conflicts(self, points: Ints, labels: Ints) -> Pairs:
+        for label in np.unique(labels):
+            own, others = np.flatnonzero(labels == label), np.flatnonzero(labels != label)
+            for i, j in self._neighbours.pairs(points[own], points[others]):
+                yield own[i], others[j]
+
+    def _acceptance(self, label: int) -> Acceptance:
+        if not self.attacked[self.labels == label].all():
+            return "sceptical"
+        if self.semantics == "grounded":
+            return "rejected"
+        return "credulous" if self.can_defeat(np.arange(self.kinds) == label) else "sceptical"
+
+    def can_defeat(self, labels: Mask) -> bool:
+        if not self.sizes[labels].any():
+            return True
+        if self.semantics == "grounded" or not self.attacked_by(~labels)[labels[self.labels]].all():
+            return False
+        targets = np.flatnonzero(labels[self._label])
+        # Arguments of one label never conflict; nor do those of different classes.
+        alone = any(reached[targets].all() for label, reached in self._contact[0].items() if not labels[label])
+        if alone or self._neighbours.transitive:
+            return True
+        targets, allies = self._prune(targets, np.flatnonzero(~labels[self._label]))
+        if not len(targets):
+            return True
+        nodes = np.concatenate([targets, allies])
+        # The targets are all left out, so their attacks on each other do not matter.
+        merged = np.where(labels[self._label[nodes]], -1, self._label[nodes])
+        residue = collect(len(nodes), self._conflicts(self._point[nodes], merged))
+        return self._find(residue, "stable", attacking=np.arange(len(targets)))
+
+    def _prune(self, targets: Ints, allies: Ints) -> tuple[Ints, Ints]:
+        """An ally that conflicts with no other may as well be accepted, and its targets are then settled."""
+        for _ in range(10):
+            allies = allies[self._reached(allies, targets)]
+            free = np.ones(len(allies), dtype=bool)
+            for label in np.unique(self._label[allies]):
+                own = self._label[allies] == label
+                free[own] = ~self._reached(allies[own], allies[~own])
+            if not free.any():
+                break
+            targets, allies = targets[~self._reached(targets, allies[free])], allies[~free]
+        return targets, allies
+
+    def _reached(self, nodes: Ints, by: Ints) -> Mask:
+        return self._neighbours.meet(self._point[nodes], self._weight[nodes], self._point[by], self._weight[by])[0]

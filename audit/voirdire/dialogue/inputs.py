@@ -1,0 +1,129 @@
+"""The inputs of a hearing: the supplied rows, and after them any others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from voirdire.arrays import Ints, Mask
+from voirdire.errors import Place
+from voirdire.policy import vectors as v
+from voirdire.policy.columns import Columns
+from voirdire.policy.vectors import Vector
+
+
+class Origin(IntEnum):
+    SUPPLIED = 0
+    SYNTHETIC = 1
+    """Made up by the investigator from a supplied row."""
+    REPEAT = 2
+    """A supplied row, asked a second time."""
+    OUTSIDE = 3
+    """Brought by a witness."""
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    """Further inputs, each kept as a supplied row and the cells that replace some of its columns.
+
+    An outside input has the source -1 and all its own cells.
+    """
+
+    source: Ints
+    changes: pd.DataFrame
+    origin: Ints
+
+    @classmethod
+    def of(cls, source: Ints, changes: dict[str, pd.Series], origin: Origin = Origin.SYNTHETIC) -> "Copies":
+        cells = {name: column.reset_index(drop=True) for name, column in changes.items()}
+        return cls(source, pd.DataFrame(cells, index=range(len(source))), np.full(len(source), origin, dtype=np.int8))
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def take(self, which: Ints | Mask) -> "Copies":
+        return Copies(self.source[which], self.changes.iloc[which].reset_index(drop=True), self.origin[which])
+
+    def cells(self, name: str, supplied: pd.DataFrame) -> pd.Series:
+        return self.changes[name] if name in self.changes else supplied[name].take(self.source).reset_index(drop=True)
+
+    def frame(self, names: Sequence[str], supplied: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({name: self.cells(name, supplied) for name in names}, index=range(len(self)))
+
+    @classmethod
+    def join(cls, parts: Sequence["Copies"], supplied: pd.DataFrame) -> "Copies":
+        parts = [part for part in parts if len(part)] or [NO_COPIES]
+        names = dict.fromkeys(name for part in parts for name in part.changes)
+        source = np.concatenate([part.source for part in parts])
+        cells = {name: stack([part.cells(name, supplied) for part in parts]) for name in names}
+        return cls(source, pd.DataFrame(cells, index=range(len(source))), np.concatenate([p.origin for p in parts]))
+
+
+NO_COPIES = Copies.of(np.zeros(0, dtype=np.int64), {})
+
+
+def stack(parts: Sequence[pd.Series]) -> pd.Series:
+    """Join pieces of a column. Categories stay categories, which pandas alone keeps only if they are equal."""
+    if all(isinstance(part.dtype, pd.CategoricalDtype) for part in parts):
+        categories = parts[0].cat.categories
+        for part in parts[1:]:
+            categories = categories.append(part.cat.categories.difference(categories, sort=False))
+        parts = [part.cat.set_categories(categories) for part in parts]
+    return pd.concat(parts, ignore_index=True)
+
+
+class Inputs:
+    """Inputs are numbered from 0: the supplied rows first, in the data's order, and then the copies."""
+
+    def __init__(self, table: Columns, copies: Copies = NO_COPIES) -> None:
+        self.table, self.copies = table, copies
+        self.supplied = len(table.frame)
+        self.size = self.supplied + len(copies)
+        self._columns: dict[str, Vector] = {}
+
+    def extended(self, copies: Copies) -> "Inputs":
+        return Inputs(self.table, Copies.join([self.copies, copies], self.table.frame))
+
+    @cached_property
+    def source(self) -> Ints:
+        """The supplied row that each input is or was copied from, or -1."""
+        return np.concatenate([np.arange(self.supplied), self.copies.source])
+
+    @cached_property
+    def origin(self) -> Ints:
+        return np.concatenate([np.zeros(self.supplied, dtype=np.int8), self.copies.origin])
+
+    def column(self, name: str) -> Vector:
+        """Return a column as the policy reads it."""
+        if not len(self.copies):
+            return self.table[name]
+        if name not in self._columns:
+            if name in self.copies.changes:
+                cells = stack([self.table.frame[name], self.copies.changes[name]])
+                self._columns[name] = self.table.reading.column(name, cells, Place(self.table.name))
+            else:
+                self._columns[name] = v.coded(pa.array(self.source), self.table[name])
+        return self._columns[name]
+
+    def cell(self, index: int, name: str) -> object:
+        """Return a cell as it was supplied, or as the investigator changed it."""
+        if index < self.supplied:
+            return self.table.frame[name].iloc[index]
+        if name in self.copies.changes:
+            return self.copies.changes[name].iloc[index - self.supplied]
+        return self.table.frame[name].iloc[int(self.copies.source[index - self.supplied])]
+
+    def frame(self, indices: Ints) -> pd.DataFrame:
+        """Return whole inputs, in the order given."""
+        own = indices < self.supplied
+        rows = self.table.frame.take(indices[own]).reset_index(drop=True)
+        if own.all():
+            return rows
+        others = self.copies.take(indices[~own] - self.supplied).frame(self.table.names, self.table.frame)
+        order = np.argsort(np.concatenate([np.flatnonzero(own), np.flatnonzero(~own)]))
+        both = pd.concat([rows, others], ignore_index=True) if own.any() else others
+        return both.take(order).reset_index(drop=True)

@@ -1,0 +1,39 @@
+"""The parts of the method that a Python user can replace. `docs/python.md` describes each."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+from voirdire.record import Finding
+
+TopicGenerator = Callable[[str, tuple[str, ...]], Iterable[Sequence[str] | Mapping[str, Sequence[str]]]]
+DescriptionMap = Callable[[str, pd.DataFrame, list[Any]], Iterable[str | None] | None]
+SimilarityMap = Callable[[pd.DataFrame, pd.DataFrame], Any]
+AttackRelation = Callable[[str, str], bool]
+AcceptanceProtocol = Callable[[Finding], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Seams:
+    topics: TopicGenerator | None = None
+    describe: DescriptionMap | None = None
+    similarity: SimilarityMap | None = None
+    attacks: AttackRelation | None = None
+    acceptance: AcceptanceProtocol | None = None
+
+    @property
+    def replaced(self) -> list[str]:
+        return [seam.name for seam in fields(self) if getattr(self, seam.name) is not None]
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """How an audit's hearings are held."""
+
+    seams: Seams = Seams()
+    seed: int = 0
+    self_reflective: bool = False
+    label: tuple[str, ...] = ()
+    """The columns that name an input in a report."""

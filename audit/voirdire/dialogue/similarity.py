@@ -1,0 +1,137 @@
+"""The similarity map: from a policy's `similarity:` to points and their neighbours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from voirdire import limits
+from voirdire.arrays import Floats, Ints, combine
+from voirdire.dialogue.facts import as_numbers
+from voirdire.dialogue.inputs import Inputs
+from voirdire.dialogue.neighbours import Balls, Classes, Filtered, Neighbours, Overlaps
+from voirdire.dialogue.seams import SimilarityMap
+from voirdire.errors import InputError, Place
+from voirdire.policy import vectors as v
+from voirdire.policy.operators import RELATIVE_ERROR
+from voirdire.policy.schema import Similarity
+from voirdire.policy.vectors import Vector
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Space:
+    point_of: Ints
+    """Each input's point, or -1 for an input that is similar to nothing."""
+    neighbours: Neighbours
+    lacking: Ints
+    """The inputs that lack a value which the similarity needs."""
+
+
+def equal_inputs(inputs: Inputs, indices: Ints) -> tuple[Ints, Ints]:
+    """Number the distinct inputs among `indices`, as `combine` does. Two missing cells are equal."""
+    columns = [v.value_codes(inputs.column(name))[0][indices] + 1 for name in inputs.table.names]
+    return combine(columns, len(indices))
+
+
+def build_space(similarity: Similarity | None, inputs: Inputs, indices: Ints, place: Place) -> Space:
+    """Place the inputs at `indices`. With no similarity, only equal inputs are similar."""
+    point_of = np.full(inputs.size, -1, dtype=np.int32)
+    if similarity is None:
+        point_of[indices], first = equal_inputs(inputs, indices)
+        return Space(point_of, Classes(len(first)), indices[:0])
+
+    def figures(name: str) -> Floats:
+        values = as_numbers(inputs.column(name), name, place)[indices]
+        return np.where(np.isfinite(values), values, np.nan)
+
+    exact = [*similarity.same, *(name for name, tolerance in similarity.within.items() if tolerance == 0)]
+    same = [v.value_codes(inputs.column(name))[0][indices] for name in exact]
+    near = [_scaled(figures(name), tolerance) for name, tolerance in similarity.within.items() if tolerance > 0]
+    cosine, sets, set_of, vector = similarity.cosine, None, None, []
+    if cosine is not None and len(cosine.of) == 1:
+        set_of, sets = _sets(inputs.column(cosine.of[0]), cosine.of[0], place)
+        set_of = set_of[indices]
+    elif cosine is not None:
+        vector = [figures(name) for name in cosine.of]
+
+    known = np.ones(len(indices), dtype=bool)
+    for held in (*(codes >= 0 for codes in same), *(~np.isnan(values) for values in (*near, *vector))):
+        known &= held
+    # An empty set, like a vector of zeros, is known and has no direction.
+    placed = known & np.any(vector, axis=0) if vector else known
+    if set_of is not None:
+        known, placed = known & (set_of != _UNKNOWN_SET), placed & (set_of >= 0)
+
+    size = int(placed.sum())
+    block, blocks = combine([codes[placed] for codes in same], size)
+    parts = [np.unique(values[placed], return_inverse=True)[1] for values in (*near, *vector)]
+    point_of[indices[placed]], first = combine([block, *parts, *([] if set_of is None else [set_of[placed]])], size)
+    block, first = block[first], np.flatnonzero(placed)[first]
+    # Blocks lie further apart than any ball reaches.
+    apart = [3.0 * block] if len(blocks) > 1 else []
+
+    neighbours: Neighbours = Classes(len(first))
+    if cosine is None and near:
+        neighbours = Balls(np.column_stack([*apart, *(values[first] for values in near)]), np.inf)
+    elif cosine is not None and len(first):
+        threshold = cosine.at_least * (1 - RELATIVE_ERROR)
+        if set_of is not None and sets is not None:
+            used, set_of = np.unique(set_of[first], return_inverse=True)
+            neighbours = Overlaps(block, set_of, sets[used], threshold)
+        else:
+            # Unit vectors have a cosine of t at a distance of sqrt(2 - 2t).
+            directions = np.column_stack([values[first] for values in vector])
+            directions /= np.linalg.norm(directions, axis=1, keepdims=True) * np.sqrt(2 - 2 * threshold)
+            neighbours = Balls(np.column_stack([*apart, directions]), 2)
+        if near:
+            box = np.column_stack([values[first] for values in near])
+            neighbours = Filtered(neighbours, lambda p, q: np.asarray((np.abs(box[p] - box[q]) <= 1).all(axis=1)))
+    return Space(point_of, neighbours, indices[~known])
+
+
+def _scaled(values: Floats, tolerance: float) -> Floats:
+    """Scale a column so that values within the tolerance are at most 1 apart, rounding errors allowed for."""
+    held = values[~np.isnan(values)]
+    reach = tolerance * (1 + RELATIVE_ERROR)
+    if (held == np.floor(held)).all():
+        return values / float(np.floor(reach) + 0.5)
+    return values / float(reach + 4 * np.spacing(min(np.abs(held).max(), tolerance * 1e9)))
+
+
+_EMPTY_SET, _UNKNOWN_SET = -1, -2
+
+
+def _sets(column: Vector, name: str, place: Place) -> tuple[Ints, Any]:
+    """Return a number for each row's set, and a sparse matrix with a row for each number."""
+    from scipy.sparse import csr_array
+
+    if v.kind(column) not in ("list", "unknown"):
+        hint = f'write `columns: {{{name}: {{type: list, separator: "|"}}}}`, or list several numeric columns'
+        raise InputError(place.error("type", f"`cosine` of one column needs lists, and `{name}` holds none", hint))
+    codes, lists = v.value_codes(column)
+    sets: dict[frozenset[int], int] = {}
+    elements: dict[str, int] = {}
+    numbers = []
+    for cell in lists.to_pylist():
+        members = frozenset(elements.setdefault(repr(element), len(elements)) for element in cell)
+        numbers.append(_UNKNOWN_SET if None in cell else sets.setdefault(members, len(sets)) if members else _EMPTY_SET)
+    columns = np.array([element for members in sets for element in sorted(members)], dtype=np.int64)
+    offsets = np.cumsum([0, *map(len, sets)])
+    matrix = csr_array((np.ones(len(columns), dtype=np.int32), columns, offsets), shape=(len(sets), len(elements)))
+    return np.array([*numbers, _UNKNOWN_SET])[codes], matrix
+
+
+def pairs_by_seam(similar: SimilarityMap, inputs: Inputs, indices: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Put every ordered pair of different positions in `indices` to a similarity written in Python."""
+    size, place = len(indices), Place("similarity")
+    limits.SEAM_PAIRS.check(size * (size - 1), place)
+    frame = inputs.frame(indices)
+    for start in range(0, size * size, 250_000):
+        i, j = np.divmod(np.arange(start, min(start + 250_000, size * size)), size)
+        i, j = i[i != j], j[i != j]
+        if len(i):
+            found = np.asarray(similar(frame.take(i).reset_index(drop=True), frame.take(j).reset_index(drop=True)))
+            if found.shape != i.shape or found.dtype != bool:
+                raise InputError(place.error("seam", "it must return True or False for each pair of rows"))
+            yield i[found], j[found]

@@ -1,0 +1,25 @@
+"""All that was said in an audit: what a saved audit holds besides its record."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from voirdire.arrays import Ints
+from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.moves import Dialogue
+from voirdire.dialogue.seams import Method
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Minutes:
+    """The hearing of one norm."""
+
+    facts: Facts
+    dialogues: tuple[Dialogue, ...]
+    breaches: Ints
+    """The inputs that breach the norm, or take part in a conflict."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Transcript:
+    method: Method
+    hearings: Mapping[str, Minutes]

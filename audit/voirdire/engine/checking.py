@@ -1,0 +1,133 @@
+"""Find a policy's mistakes, alone and against the data, with no model."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.inputs import Inputs
+from voirdire.dialogue.seams import Method
+from voirdire.dialogue.similarity import build_space
+from voirdire.engine.materials import gather
+from voirdire.engine.options import Options
+from voirdire.errors import Diagnostic, InputError, Place, closest, suggest
+from voirdire.norms import open_hearing
+from voirdire.policy import Literal, Policy, aggregates
+from voirdire.policy import vectors as v
+from voirdire.policy.conditions import Expression
+from voirdire.policy.contradictions import find_contradictions
+from voirdire.policy.evaluation import TRUE
+from voirdire.wording import series, show
+
+
+def check_policy(policy: Policy, options: Options) -> list[Diagnostic]:
+    """Return every error and warning, sorted by place."""
+    found = find_contradictions(policy)
+    if options.data is None:
+        return sorted(found)
+    materials = gather(policy, options)
+    facts = Facts.unasked(policy, Inputs(materials.table), materials.items)
+    try:
+        found += check_inputs(facts, options.output_column)
+        if materials.answers is not None:
+            rows = np.arange(facts.inputs.size)
+            facts = facts.answered(rows, rows, materials.answers)
+            found += check_answers(facts, policy.groups)
+    except InputError as error:
+        found += error.diagnostics
+    return sorted(set(found))
+
+
+def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:
+    """Raise the errors that need no answer to be seen, and return the warnings."""
+    policy = facts.policy
+    if errors := list(_unknown_columns(facts, output_column)):
+        raise InputError(*errors)
+    warnings = list(_unused_declarations(facts, output_column))
+    for name, condition in policy.terms.items():
+        try:
+            absent = list(_absent_literals(facts, condition))
+            if facts.inputs.size and not (facts.truth(Literal(name)) == TRUE).any():
+                place, hint = (absent[0], absent[0].hint) if absent else (condition.place, "")
+                absent[:1] = [
+                    Place(place.path, place.line, place.column).warning("empty-term", f"`{name}` matched 0 rows", hint)
+                ]
+            warnings += absent
+        except InputError as error:
+            errors += error.diagnostics
+    for condition in (*policy.realistic, *policy.conditions(*policy.groups)):
+        try:
+            facts.evaluator.truth(condition)
+            warnings += _absent_literals(facts, condition)
+        except InputError as error:
+            errors += error.diagnostics
+    for norm in policy.norms.values() if not errors else ():
+        try:
+            if norm.similarity is not None:
+                build_space(norm.similarity, facts.inputs, facts.answer_of[:0], norm.place)
+            warnings += open_hearing(norm, facts, Method()).check()
+        except InputError as error:
+            errors += error.diagnostics
+    if errors:
+        raise InputError(*errors)
+    return warnings
+
+
+def check_answers(facts: Facts, groups: Iterable[str]) -> list[Diagnostic]:
+    """Warn of the literals that no answer holds."""
+    conditions = facts.policy.conditions(*groups)
+    for condition in conditions:
+        facts.evaluator.truth(condition)
+    return [warning for condition in conditions for warning in _absent_literals(facts, condition)]
+
+
+def _unknown_columns(facts: Facts, output_column: str | None) -> Iterator[Diagnostic]:
+    policy, table = facts.policy, facts.inputs.table
+    uses = [(part.value, part.place) for condition in policy.all_conditions() for part in condition.find("input")]
+    uses += [(mention.column, mention.place) for norm in policy.norms.values() for mention in norm.mentions]
+    for name, place in uses:
+        if name == output_column:
+            yield place.error(
+                "unknown-column", f"`{name}` is the output column, and no part of the input", "write `output`"
+            )
+        elif name not in table.names:
+            yield place.error("unknown-column", f"{table.name} has no column `{name}`", suggest(name, table.names))
+
+
+def _unused_declarations(facts: Facts, output_column: str | None) -> Iterator[Diagnostic]:
+    names = [*facts.inputs.table.names, *(facts.items.columns.names if facts.items else [])]
+    for mention in facts.policy.declared:
+        if mention.column not in (*names, "output", output_column):
+            yield mention.place.warning(
+                "unknown-column", f"no table has a column `{mention.column}`", suggest(mention.column, names)
+            )
+
+
+def _absent_literals(facts: Facts, condition: Expression) -> Iterator[Diagnostic]:
+    for test in condition.find("==", "!=", "in"):
+        for subject, other in (test.operands, test.operands[::-1]):
+            if subject.operator not in ("input", "output", "field", "lower") or not (literals := other.literals()):
+                continue
+            values = facts.evaluator.value(subject)
+            held = v.leaves(values)
+            # `"x" in text` looks for a part of the text.
+            if not len(held) or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text"):
+                continue
+            for literal in literals:
+                try:
+                    if pc.any(aggregates.among(held, [pa.scalar(literal.value)])).as_py():
+                        continue
+                except v.Mismatch:
+                    continue  # Evaluating the condition reports it.
+                yield literal.place.warning(
+                    "absent-value", f"`{subject.text}` is never {literal.text}", value_hint(literal.value, held)
+                )
+
+
+def value_hint(wanted: object, held: v.Vector) -> str:
+    values = held[:5_000].to_pylist()
+    if isinstance(wanted, str) and (match := closest(wanted, map(str, values))) is not None:
+        return f"did you mean {match}?" if match == match.strip() else f"did you mean {match!r}?"
+    return f"it holds {series(show(value, 30) for value in sorted(values))}" if len(values) <= 8 else ""

@@ -1,0 +1,17 @@
+"""A module for each kind of norm. Asking is apart from judging, so that a replay can reuse the judging."""
+
+from typing import Any
+
+from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.seams import Method
+from voirdire.norms.hearing import Hearing, Judgment
+from voirdire.norms.rule import RuleHearing
+from voirdire.policy import Norm
+
+__all__ = ["Hearing", "Judgment", "open_hearing"]
+
+_HEARINGS: dict[str, type[Hearing[Any]]] = {"rule": RuleHearing}
+
+
+def open_hearing(norm: Norm[Any], facts: Facts, method: Method) -> Hearing[Any]:
+    return _HEARINGS[norm.spec.kind](norm, facts, method)

@@ -1,0 +1,223 @@
+"""A table as the policy reads it: typed as `columns:` says, with unknown values masked.
+
+The model never sees this reading. It is sent the table's own cells.
+"""
+
+import ast
+import json
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from voirdire.errors import InputError, Place
+from voirdire.policy import vectors as v
+from voirdire.policy.schema import Column
+from voirdire.policy.vectors import Vector
+from voirdire.wording import show
+
+_BOOLEANS = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
+_ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
+
+
+class Reading:
+    """How a policy reads cells: its `missing:` and its `columns:`."""
+
+    def __init__(self, missing: Sequence[str | int | float], formats: Mapping[str, Column]) -> None:
+        self.missing, self.formats = tuple(missing), formats
+
+    def column(self, name: str, cells: pd.Series, place: Place) -> Vector:
+        return self.vector(name, to_arrow(cells), place)
+
+    def vector(self, name: str, raw: Vector, place: Place) -> Vector:
+        column = self.formats.get(name, Column())
+        if v.kind(raw) == "text" and not v.is_coded(raw):
+            raw = raw.dictionary_encode()
+        try:
+            return v.per_value(lambda values: _read(values, column, ("", *self.missing, *column.missing)), raw)
+        except _Unreadable as cell:
+            message = f"column `{name}` is declared {column.type}, and holds {show(repr(cell.args[0]), 40)}"
+            raise InputError(place.error("type", message, "list it under `missing:` if it means unknown")) from None
+
+
+class Columns:
+    """A frame's columns, each read when it is first needed."""
+
+    def __init__(self, frame: pd.DataFrame, reading: Reading, name: str) -> None:
+        self.frame, self.reading, self.name = frame, reading, name
+        self.names: list[str] = list(frame.columns)
+        self._read: dict[str, Vector] = {}
+
+    def __getitem__(self, name: str) -> Vector:
+        if name not in self._read:
+            self._read[name] = self.reading.column(name, self.frame[name], Place(self.name))
+        return self._read[name]
+
+
+class _Unreadable(Exception):
+    pass
+
+
+def to_arrow(cells: pd.Series) -> Vector:
+    """Convert a column as it stands. One that mixes kinds of value becomes text."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return v.coded(v.positions(cells.cat.codes.to_numpy()), to_arrow(pd.Series(cells.cat.categories)))
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) == "mixed":
+        # Rows that share one list object share its conversion.
+        objects = cells.to_numpy()
+        codes, _ = pd.factorize(np.fromiter(map(id, objects), dtype=np.int64, count=len(objects)))
+        return v.coded(pa.array(codes), _from_objects(objects[np.unique(codes, return_index=True)[1]]))
+    try:
+        array = pa.array(cells, from_pandas=True)
+    except _ARROW_ERRORS:
+        return _from_objects(cells.astype(object).to_numpy())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def _from_objects(objects: Any) -> Vector:
+    cells = [sorted(cell, key=repr) if isinstance(cell, set | frozenset) else cell for cell in objects]
+    with suppress(*_ARROW_ERRORS):
+        return pa.array(cells, from_pandas=True)
+    lists = [isinstance(cell, list | tuple | np.ndarray) for cell in cells]
+    if any(lists):
+        rows = [cell if is_list else [cell] for cell, is_list in zip(cells, lists, strict=True)]
+        return pa.array(
+            [
+                None if row is not c and _text(c) is None else [*map(_text, row)]
+                for c, row in zip(cells, rows, strict=True)
+            ]
+        )
+    return pa.array([_text(cell) for cell in cells], pa.string())
+
+
+def _text(cell: object) -> str | None:
+    if cell is None or cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and math.isnan(cell)):
+        return None
+    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    return text.encode(errors="replace").decode()
+
+
+def as_text(values: Vector) -> Vector:
+    """Write single values as text, whole numbers without a decimal point."""
+    if v.kind(values) == "text" or pa.types.is_integer(values.type):
+        return values.cast(pa.string())
+    return pa.array([_text(cell) for cell in values.to_pylist()], pa.string())
+
+
+def _read(values: Vector, column: Column, missing: tuple[str | int | float, ...]) -> Vector:
+    values = _normal(v.plain(values))
+    if v.kind(values) == "record":
+        parts = [_read(pc.struct_field(values, [i]), Column(), missing) for i in range(values.type.num_fields)]
+        names = [field.name for field in values.type]
+        return pa.StructArray.from_arrays(parts, names, mask=values.is_null()) if parts else pa.nulls(len(values))
+    if v.kind(values) == "list":
+        lengths, inner = v.elements(values)
+        each = Column() if column.type == "list" else column
+        return v.relist(lengths, _read(inner, each, missing), v.unknown(values))
+    values, marked = _mask(values, missing)
+    if column.type == "list" or (column.type is None and _written_as_lists(values)):
+        with suppress(*([] if column.type else [_Unreadable])):
+            return _split(as_text(values), column.separator, missing)
+    if column.type == "text":
+        return as_text(values)
+    if column.type == "boolean":
+        return _convert(as_text(values), lambda text: _BOOLEANS[text.strip().lower()])
+    if column.type == "number" and v.kind(values) == "text":
+        return _mask(_convert(values, lambda text: _number(text.replace(column.decimal or ".", "."))), missing)[0]
+    # A column of figures that only a "?" kept from being numbers.
+    return _numbers_if_all(values) if marked else values
+
+
+def _normal(values: Vector) -> Vector:
+    """Bring every kind of cell down to numbers, text, truth values, lists and records."""
+    if pa.types.is_floating(values.type) or pa.types.is_decimal(values.type):
+        if pa.types.is_float32(values.type):
+            # By way of its shortest decimal, so that a float32 0.7 equals the literal 0.7.
+            values = values.cast(pa.string())
+        return pa.array(v.numbers(values) + 0.0, from_pandas=True)
+    if pa.types.is_uint64(values.type):
+        with suppress(pa.ArrowInvalid):
+            return values.cast(pa.int64())
+        return as_text(values)
+    if pa.types.is_timestamp(values.type):
+        stamps = values.to_pandas()
+        days = bool((stamps.dropna() == stamps.dropna().dt.normalize()).all())
+        return pa.array(stamps.dt.strftime("%Y-%m-%d" if days else "%Y-%m-%d %H:%M:%S"), pa.string(), from_pandas=True)
+    return as_text(values) if v.kind(values) == "other" else values
+
+
+def _mask(values: Vector, missing: tuple[str | int | float, ...]) -> tuple[Vector, bool]:
+    if v.kind(values) == "text":
+        marks = pc.is_in(pc.utf8_trim_whitespace(values), pa.array([_text(mark) for mark in missing]))
+    elif v.kind(values) == "number":
+        figures = []
+        for mark in missing:
+            with suppress(ValueError):
+                figures.append(float(mark))
+        if not figures:
+            return values, False
+        marks = pa.array(np.isin(v.numbers(values), figures))
+    else:
+        return values, False
+    return (pc.if_else(marks, None, values), True) if pc.any(marks).as_py() else (values, False)
+
+
+def _number(text: str) -> int | float:
+    if "_" in text:
+        raise ValueError(text)
+    with suppress(ValueError):
+        if abs(whole := int(text)) < 2**63:
+            return whole
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _convert(texts: Vector, function: Any) -> Vector:
+    converted = []
+    for text in texts.to_pylist():
+        try:
+            converted.append(None if text is None else function(text))
+        except (ValueError, KeyError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise _Unreadable(text) from None
+    return _from_objects(converted)
+
+
+def _numbers_if_all(values: Vector) -> Vector:
+    # A leading zero marks a code, such as a zip.
+    if v.kind(values) == "text" and not pc.any(pc.match_substring_regex(values, r"^\s*0\d")).as_py():
+        with suppress(_Unreadable):
+            return _convert(values, _number)
+    return values
+
+
+def _written_as_lists(values: Vector) -> bool:
+    if v.kind(values) != "text":
+        return False
+    return bool(pc.all(pc.and_(pc.starts_with(values, "["), pc.ends_with(values, "]"))).as_py())
+
+
+def _literal_list(text: str) -> list[Any]:
+    try:
+        cell = json.loads(text)
+    except ValueError:
+        cell = ast.literal_eval(text)
+    if not isinstance(cell, list | tuple):
+        raise ValueError(text)
+    return list(cell)
+
+
+def _split(texts: Vector, separator: str | None, missing: tuple[str | int | float, ...]) -> Vector:
+    if separator is None and _written_as_lists(texts):
+        return _read(_convert(texts, _literal_list), Column(), missing)
+    if separator is None and (joined := texts.filter(pc.match_substring_regex(texts, "[|;]"))):
+        raise _Unreadable(f"{joined[0].as_py()}, with no `separator:`")
+    lists = pc.split_pattern(texts, separator or ",")
+    lengths, parts = v.elements(lists)
+    parts = _numbers_if_all(_mask(pc.utf8_trim_whitespace(parts), missing)[0])
+    return v.relist(lengths, _mask(parts, missing)[0], v.unknown(lists))

@@ -1,0 +1,126 @@
+"""A finding: one norm's verdict, with its evidence."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Verdict = Literal["upheld", "contested", "violated", "undecided"]
+Acceptance = Literal["sceptical", "credulous", "rejected", "undecided"]
+Belief = Literal["strong", "credulous", "disbelief", "mixed"]
+Origin = Literal["observed", "synthetic"]
+
+WORST_FIRST: tuple[Verdict, ...] = ("violated", "contested", "undecided", "upheld")
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Return the worst verdict. With none, nothing was tested."""
+    return min(verdicts, key=WORST_FIRST.index, default="undecided")
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class Case(Value):
+    """One input and the answer to it."""
+
+    name: str
+    row: int | None
+    """The position in the data, or that of the row that a made-up input was copied from."""
+    origin: Origin
+    input: dict[str, JsonValue]
+    changed: list[str] = Field(default_factory=list)
+    """The columns in which a made-up input differs from its row."""
+    answer: JsonValue
+    items: list[str] = Field(default_factory=list)
+    """The names of the items that the answer lists."""
+    descriptor: str | None = None
+    measures: dict[str, JsonValue] = Field(default_factory=dict)
+    """What the descriptors worked out from the answer, such as `distinct(output.genres)`."""
+
+
+class Witness(Value):
+    rows: list[int]
+    origin: Origin
+    summary: str
+    cases: list[Case]
+
+
+class Move(Value):
+    """A move of a dialogue, in words. Moves count from 1."""
+
+    number: int
+    agent: str
+    act: Literal["open", "assert", "close"]
+    text: str
+
+
+class DescriptorReport(Value):
+    arguments: int
+    acceptance: Acceptance
+
+
+class TopicReport(Value):
+    terms: list[str]
+    arguments: int
+    attacks: int
+    status: Acceptance
+    descriptors: dict[str, DescriptorReport]
+    inputs: int
+    """The supplied rows that are in the topic."""
+    unknown: int
+    """The supplied rows that a missing value keeps from being placed in or out of the topic."""
+    route: str
+    """What decided acceptance: a closed form, or clingo."""
+
+
+class NonMonotonicPair(Value):
+    """Two topics of different status, as positions in `topics`. The second has all the first one's atoms."""
+
+    general: int
+    specific: int
+
+
+class Interval(Value):
+    low: float | None
+    high: float | None
+
+
+class Group(Value):
+    group: dict[str, JsonValue]
+    size: int | float
+    verdict: Verdict | None
+    """None for a group that is listed and not judged."""
+    counts: dict[str, int] = Field(default_factory=dict)
+    interval: Interval | None = None
+    note: str = ""
+
+
+class Finding(Value):
+    norm: str
+    kind: str
+    verdict: Verdict
+    summary: str
+    accepted: bool = False
+    """Whether the finding lets the audit pass: it is upheld, or the norm's `accept` covers it."""
+    complete: bool = False
+    """Whether something was tested, and nothing unknown or unasked could be a failure."""
+    counts: dict[str, int]
+    witnesses: list[Witness] = Field(default_factory=list)
+    belief: Belief | None = None
+    topics: list[TopicReport] = Field(default_factory=list)
+    non_monotonic: list[NonMonotonicPair] = Field(default_factory=list)
+    groups: list[Group] = Field(default_factory=list)
+    interval: Interval | None = None
+    semantics: str | None = None
+    route: str | None = None
+    moves: list[Move] = Field(default_factory=list)
+    """An excerpt of the dialogue on the norm's class."""
+    notes: list[str] = Field(default_factory=list)
+    columns: list[str] = Field(default_factory=list)
+    """The input columns that the norm reads."""
+    statement: str = ""
+    description: str = ""
+    source: str = ""
+    line: int = 1

@@ -1,0 +1,66 @@
+"""The record of a whole audit."""
+
+import json
+from typing import Literal
+
+from pydantic import Field
+
+from voirdire.errors import Diagnostic
+from voirdire.record.findings import Finding, Value, Verdict
+
+FORMAT_VERSION: Literal[1] = 1
+
+
+class PolicySource(Value):
+    name: str
+    path: str
+    sha256: str
+    text: str
+
+
+class DataSource(Value):
+    name: str
+    sha256: str
+    """Of the file's bytes, or of the cells of a table that came from no file."""
+    rows: int
+    notes: list[str] = Field(default_factory=list)
+
+
+class ModelSource(Value):
+    name: str
+    sha256: str | None
+    """None where the model cannot be read, as behind a URL."""
+    features: list[str]
+    queries: int
+
+
+class AuditRecord(Value):
+    version: Literal[1] = FORMAT_VERSION
+    verdict: Verdict
+    passed: bool
+    findings: list[Finding]
+    policy: PolicySource | None = None
+    data: DataSource | None = None
+    items: DataSource | None = None
+    evidence: DataSource | None = None
+    model: ModelSource | None = None
+    output_column: str | None = None
+    seed: int = 0
+    budget: int | None = None
+    seams: list[str] = Field(default_factory=list)
+    """The parts of the method that the auditor replaced from Python."""
+    warnings: list[Diagnostic] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    versions: dict[str, str]
+    date: str
+
+    @property
+    def exit_status(self) -> int:
+        """0 if passed; 3 if only undecided findings stand in the way; else 1."""
+        if self.passed:
+            return 0
+        return 3 if all(finding.verdict == "undecided" for finding in self.findings if not finding.accepted) else 1
+
+    def to_json(self) -> str:
+        """Return the record as `record.json` holds it. It is ASCII, so it reads the same in any locale."""
+        return json.dumps(self.model_dump(mode="json"), indent=2, allow_nan=False) + "\n"

@@ -1,0 +1,70 @@
+"""Turn whatever a model returns into one answer a row."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from voirdire.errors import ModelError, Place
+from voirdire.wording import count
+
+
+def read_answers(returned: object, rows: int, place: Place) -> pa.Array:
+    hint = "a model gets a DataFrame, and returns one answer a row, in order"
+    try:
+        answers = _convert(returned)
+    except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
+        message = f"the model's answers cannot be read: {error}"
+        hint = "return answers of one kind: numbers, texts, lists or dicts, with None for no answer"
+        raise ModelError(place.error("model-answers", message, hint)) from error
+    if answers is None:
+        kind = "None" if returned is None else f"a single {type(returned).__name__}"
+        raise ModelError(place.error("model-answers", f"the model returned {kind} for {count(rows, 'row')}", hint))
+    if len(answers) != rows:
+        message = f"the model returned {count(len(answers), 'answer')} for {count(rows, 'row')}"
+        raise ModelError(place.error("model-answers", message, hint))
+    return answers
+
+
+def _convert(returned: Any) -> pa.Array | None:
+    if hasattr(returned, "to_arrow"):
+        returned = returned.to_arrow()
+    if isinstance(returned, pa.Table):
+        returned = dict(zip(returned.column_names, returned.columns, strict=True))
+    if isinstance(returned, pd.DataFrame | Mapping):
+        fields = {str(name): _convert(column) for name, column in returned.items()}
+        if not fields or any(field is None for field in fields.values()):
+            return None
+        return pa.StructArray.from_arrays(list(fields.values()), list(fields))
+    if isinstance(returned, Iterator | range):
+        returned = list(returned)
+    if isinstance(returned, pa.Array | pa.ChunkedArray):
+        array = returned
+    elif isinstance(returned, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        array = pa.array(pd.Series(returned), from_pandas=True)
+    elif isinstance(returned, np.ma.MaskedArray):
+        array = pa.array(returned.tolist(), from_pandas=True)
+    elif hasattr(returned, "__array__"):
+        array = _from_numpy(np.asarray(returned.detach() if hasattr(returned, "detach") else returned))
+    elif isinstance(returned, Sequence) and not isinstance(returned, str | bytes):
+        array = pa.array(returned, from_pandas=True)
+    else:
+        return None
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    return array.dictionary_decode() if isinstance(array, pa.DictionaryArray) else array
+
+
+def _from_numpy(array: Any) -> pa.Array | None:
+    if array.ndim == 0:
+        return None
+    # A copy, because a model may write its next batch into the same buffer.
+    values = pa.array(array.flatten(), from_pandas=True)
+    if array.size == len(array):
+        return values
+    for axis in range(array.ndim - 1, 0, -1):
+        offsets = np.arange(int(np.prod(array.shape[:axis])) + 1) * array.shape[axis]
+        values = pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), values)
+    return values

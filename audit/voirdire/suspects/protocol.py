@@ -1,0 +1,28 @@
+"""What the investigator needs of a model."""
+
+from typing import Protocol
+
+import pandas as pd
+import pyarrow as pa
+
+
+class Suspect(Protocol):
+    """The model under audit: it can be questioned, never opened."""
+
+    name: str
+    """How the record names the model. It holds no secret."""
+    sha256: str | None
+    """A hash of the model, or None where there is nothing to hash."""
+    features: tuple[str, ...] | None
+    """The columns that the model says it takes."""
+    batch_size: int
+    """The most rows to put to `answer` at once."""
+
+    def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
+        """Return one answer a row, in order, with null for none. Raises `ModelError`.
+
+        An answer may be a record. Its field `output`, if it has one, is what a policy's bare `output` reads.
+        """
+
+    def close(self) -> None:
+        """Release any connections."""

@@ -1,0 +1,45 @@
+"""Small pieces of English, shared by findings and reports."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+# Control characters, and the marks that reorder text, could forge a line of a report.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def series(words: Iterable[str], conjunction: str = "and") -> str:
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def percent(share: float) -> str:
+    """Write a share so that nothing short of none or all reads as 0% or 100%."""
+    for digits in (1, 2, 3, 4, 6):
+        text = f"{100 * share:.{digits}f}".rstrip("0").rstrip(".")
+        if text not in ("0", "100") or share in (0, 1):
+            break
+    return f"{text}%"
+
+
+def visible(text: str) -> str:
+    """Spell out the characters that a terminal or a page would obey instead of showing."""
+    return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def show(value: object, width: int = 80) -> str:
+    """Write a cell for a reader, cut to `width`."""
+    if value is None:
+        text = "unknown"
+    elif isinstance(value, float):
+        text = f"{value:.10g}"
+    elif isinstance(value, Mapping):
+        text = ", ".join(f"{key} {show(field, width)}" for key, field in value.items())
+    elif isinstance(value, list | tuple):
+        text = "[" + ", ".join(show(element, width) for element in value[:width]) + "]"
+    else:
+        text = str(value)
+    return text if len(text) <= width else text[: width - 3] + "..."
