@@ -91,9 +91,18 @@ class Evaluator:
             return v.mapped(partial(self._field, expression.value), owner)
         if operator == "in" and operands[1].operator == "list" and (options := operands[1].literals()) is not None:
             scalars = [pa.scalar(option.value) for option in options]
-            return v.mapped(lambda needle: aggregates.among(needle, scalars), self._value(operands[0], each))
+            needles = self._value(operands[0], each)
+            return (
+                needles if v.kind(needles) == "unknown" else v.mapped(lambda x: aggregates.among(x, scalars), needles)
+            )
         inside = each or operator in ("mean", "min", "max", "any", "all")
-        return self._apply(expression, [self._value(operand, inside) for operand in operands], each)
+        values = [self._value(operand, inside) for operand in operands]
+        kinds = {v.kind(value) for value in values}
+        # A column with no value at all might be one of lists, so what is made from it has no type either.
+        settles = operator == "list" or (operator in ("and", "or", "missing") and not each)
+        if "unknown" in kinds and not settles and (operator == "in" or "list" not in kinds):
+            return pa.nulls(self._scope.size)
+        return self._apply(expression, values, each)
 
     def _apply(self, expression: Expression, values: list[Vector], each: bool) -> Vector:
         match operator := expression.operator:

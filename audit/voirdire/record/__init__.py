@@ -11,12 +11,13 @@ from voirdire.record.findings import (
     Interval,
     Move,
     NonMonotonicPair,
+    Subclass,
     TopicReport,
     Verdict,
     Witness,
     worst,
 )
-from voirdire.record.summary import FORMAT_VERSION, AuditRecord, DataSource, ModelSource, PolicySource
+from voirdire.record.summary import FORMAT_VERSION, AuditRecord, DataSource, ModelSource, PolicySource, Repeats
 
 __all__ = [
     "FORMAT_VERSION",
@@ -34,6 +35,8 @@ __all__ = [
     "Move",
     "NonMonotonicPair",
     "PolicySource",
+    "Repeats",
+    "Subclass",
     "TopicReport",
     "Verdict",
     "Witness",

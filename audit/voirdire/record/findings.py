@@ -92,9 +92,29 @@ class Group(Value):
     size: int | float
     verdict: Verdict | None
     """None for a group that is listed and not judged."""
+    stratum: dict[str, JsonValue] = Field(default_factory=dict)
+    selected: int | float | None = None
+    rate: float | None = None
+    ratio: float | None = None
+    reference: bool = False
+    """Whether the other groups' ratios are to this one."""
     counts: dict[str, int] = Field(default_factory=dict)
     interval: Interval | None = None
+    """For the rate under `parity`, and for the share of breaches under a rule."""
+    ratio_interval: Interval | None = None
     note: str = ""
+
+
+class Subclass(Value):
+    """A part of the class where breaches gather. The figures are from rows that the search did not see."""
+
+    summary: str
+    conditions: list[str]
+    measure: Literal["breaches", "attacks"]
+    inputs: int
+    hits: int
+    rate: float
+    overall: float
 
 
 class Finding(Value):
@@ -112,7 +132,10 @@ class Finding(Value):
     topics: list[TopicReport] = Field(default_factory=list)
     non_monotonic: list[NonMonotonicPair] = Field(default_factory=list)
     groups: list[Group] = Field(default_factory=list)
+    subclasses: list[Subclass] = Field(default_factory=list)
     interval: Interval | None = None
+    threshold: float | None = None
+    """A rule's tolerance, or the ratio that parity demands."""
     semantics: str | None = None
     route: str | None = None
     moves: list[Move] = Field(default_factory=list)

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from voirdire.errors import Diagnostic
-from voirdire.record.findings import Finding, Value, Verdict
+from voirdire.record.findings import Finding, Value, Verdict, Witness
 
 FORMAT_VERSION: Literal[1] = 1
 
@@ -34,6 +34,14 @@ class ModelSource(Value):
     queries: int
 
 
+class Repeats(Value):
+    """What came of asking a sample of inputs a second time."""
+
+    asked: int
+    differed: int
+    witnesses: list[Witness] = Field(default_factory=list)
+
+
 class AuditRecord(Value):
     version: Literal[1] = FORMAT_VERSION
     verdict: Verdict
@@ -44,6 +52,7 @@ class AuditRecord(Value):
     items: DataSource | None = None
     evidence: DataSource | None = None
     model: ModelSource | None = None
+    repeats: Repeats | None = None
     output_column: str | None = None
     seed: int = 0
     budget: int | None = None
