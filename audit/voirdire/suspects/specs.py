@@ -5,12 +5,15 @@ import os
 from collections.abc import Collection
 
 from voirdire.errors import InputError, Place
+from voirdire.suspects.connection import Connection
 from voirdire.suspects.modules import load_object
 from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.python import PythonSuspect
 
+_USUAL = Connection()
 
-def load_suspect(model: object, *, fields: Collection[str] = ()) -> Suspect:
+
+def load_suspect(model: object, *, fields: Collection[str] = (), connection: Connection = _USUAL) -> Suspect:
     """Adapt a model. `fields` are the x of each `output.x` that the policy reads."""
     if not isinstance(model, str | os.PathLike):
         return PythonSuspect(model, getattr(model, "__name__", type(model).__name__), None)
