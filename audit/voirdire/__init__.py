@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from voirdire.errors import InputError, ModelError, VoirdireError
 
 if TYPE_CHECKING:
-    from voirdire.api import Policy, Record, audit, check, load_policy
+    from voirdire.api import Policy, Record, audit, check, load_policy, verify
 
-__all__ = ["InputError", "ModelError", "Policy", "Record", "VoirdireError", "audit", "check", "load_policy"]
+__all__ = ["InputError", "ModelError", "Policy", "Record", "VoirdireError", "audit", "check", "load_policy", "verify"]
 
 
 def __getattr__(name: str) -> object:

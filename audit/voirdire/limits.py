@@ -43,3 +43,7 @@ GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values,
 SEAM_PAIRS = Limit(100_000_000, "pairs of inputs put to a similarity written in Python")
 LISTED_ATTACKS = Limit(20_000_000, "attacks handed to the solver")
 SOLVER_SECONDS = Limit(60, "seconds for one question to the solver")
+
+# Designs
+DESIGN_BYTES = Limit(20_000_000, "bytes in a file of a design")
+VERIFY_SECONDS = Limit(600, "seconds to verify a design, unless `--timeout` says otherwise")

@@ -1,7 +1,28 @@
-"""What `import voirdire` offers."""
+"""What `import voirdire` offers. Each name is imported when first used, so that `verify` never waits for pandas."""
 
-from voirdire.api.auditing import audit, check
-from voirdire.api.records import Record
-from voirdire.policy import Policy, load_policy
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["Policy", "Record", "audit", "check", "load_policy"]
+if TYPE_CHECKING:
+    from voirdire.api.auditing import audit, check
+    from voirdire.api.records import Record
+    from voirdire.api.verifying import verify
+    from voirdire.policy import Policy, load_policy
+
+__all__ = ["Policy", "Record", "audit", "check", "load_policy", "verify"]
+
+_HOMES = {
+    "Policy": "voirdire.policy",
+    "Record": "voirdire.api.records",
+    "audit": "voirdire.api.auditing",
+    "check": "voirdire.api.auditing",
+    "load_policy": "voirdire.policy",
+    "verify": "voirdire.api.verifying",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in _HOMES:
+            return getattr(import_module(_HOMES[name]), name)
+        raise AttributeError(f"module 'voirdire.api' has no attribute {name!r}")

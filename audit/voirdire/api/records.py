@@ -2,22 +2,24 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import PrivateAttr
 
-from voirdire.archive import save_audit
-from voirdire.dialogue.transcript import Transcript
 from voirdire.record import AuditRecord
 from voirdire.reports import render
+
+if TYPE_CHECKING:
+    from voirdire.dialogue.transcript import Transcript
 
 
 class Record(AuditRecord):
     """The result of an audit: `verdict`, `passed` and `findings`, and how they were reached."""
 
-    _transcript: Transcript = PrivateAttr()
+    _transcript: "Transcript | None" = PrivateAttr()
 
     @classmethod
-    def _of(cls, record: AuditRecord, transcript: Transcript) -> "Record":
+    def _of(cls, record: AuditRecord, transcript: "Transcript | None") -> "Record":
         made = cls(**dict(record))
         made._transcript = transcript
         return made
@@ -26,6 +28,8 @@ class Record(AuditRecord):
         return render(self, format)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
+        from voirdire.archive import save_audit
+
         save_audit(self, self._transcript, Path(folder))
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from voirdire.cli import auditing, policies
+from voirdire.cli import auditing, designs, policies
 from voirdire.errors import Place, VoirdireError
 from voirdire.wording import visible
 
@@ -20,6 +20,8 @@ app = typer.Typer(
     epilog="Exit status: 0 passed, 1 violated or contested, 2 bad input, 3 undecided, 4 the model or the run failed.",
 )
 for command in (auditing.demo, auditing.audit, policies.check, policies.schema):
+    app.command()(command)
+for command in (designs.verify, designs.simulate):
     app.command()(command)
 
 

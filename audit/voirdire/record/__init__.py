@@ -17,7 +17,17 @@ from voirdire.record.findings import (
     Witness,
     worst,
 )
-from voirdire.record.summary import FORMAT_VERSION, AuditRecord, DataSource, ModelSource, PolicySource, Repeats
+from voirdire.record.summary import (
+    FORMAT_VERSION,
+    AuditRecord,
+    DataSource,
+    DesignFile,
+    DesignSource,
+    ModelSource,
+    PolicySource,
+    Repeats,
+)
+from voirdire.record.traces import Step, Trace
 
 __all__ = [
     "FORMAT_VERSION",
@@ -28,6 +38,8 @@ __all__ = [
     "Case",
     "DataSource",
     "DescriptorReport",
+    "DesignFile",
+    "DesignSource",
     "Finding",
     "Group",
     "Interval",
@@ -36,8 +48,10 @@ __all__ = [
     "NonMonotonicPair",
     "PolicySource",
     "Repeats",
+    "Step",
     "Subclass",
     "TopicReport",
+    "Trace",
     "Verdict",
     "Witness",
     "worst",

@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import Field, JsonValue
+
+from voirdire.record.traces import Trace
+from voirdire.record.values import Value as Value
 
 Verdict = Literal["upheld", "contested", "violated", "undecided"]
 Acceptance = Literal["sceptical", "credulous", "rejected", "undecided"]
@@ -16,10 +19,6 @@ WORST_FIRST: tuple[Verdict, ...] = ("violated", "contested", "undecided", "uphel
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Return the worst verdict. With none, nothing was tested."""
     return min(verdicts, key=WORST_FIRST.index, default="undecided")
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
 
 class Case(Value):
@@ -126,7 +125,11 @@ class Finding(Value):
     """Whether the finding lets the audit pass: it is upheld, or the norm's `accept` covers it."""
     complete: bool = False
     """Whether something was tested, and nothing unknown or unasked could be a failure."""
-    counts: dict[str, int]
+    counts: dict[str, int | str]
+    """A count past 2^53, which only the states of a design reach, is a decimal string."""
+    holds: bool | None = None
+    """The plain truth value of a design's property, vacuous or not. None if it was not settled."""
+    trace: Trace | None = None
     witnesses: list[Witness] = Field(default_factory=list)
     belief: Belief | None = None
     topics: list[TopicReport] = Field(default_factory=list)

@@ -34,6 +34,28 @@ class ModelSource(Value):
     queries: int
 
 
+class DesignFile(Value):
+    name: str
+    sha256: str
+    """Of the text in UTF-8."""
+    text: str
+
+
+class DesignSource(Value):
+    """All that is needed to verify a design again."""
+
+    files: list[DesignFile]
+    properties: list[str] = Field(default_factory=list)
+    """Those that were checked besides the design's own."""
+    seconds: float | None = None
+    norm: str | None = None
+    """The norm that names the design, if a policy does."""
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {file.name: file.text for file in self.files}
+
+
 class Repeats(Value):
     """What came of asking a sample of inputs a second time."""
 
@@ -52,6 +74,7 @@ class AuditRecord(Value):
     items: DataSource | None = None
     evidence: DataSource | None = None
     model: ModelSource | None = None
+    designs: list[DesignSource] = Field(default_factory=list)
     repeats: Repeats | None = None
     output_column: str | None = None
     seed: int = 0

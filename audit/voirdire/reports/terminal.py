@@ -11,6 +11,7 @@ from rich.text import Text
 
 from voirdire.record import AuditRecord, Finding, Move
 from voirdire.reports import phrases
+from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, percent, show, visible
 
 _COLOURS = {"violated": "red", "contested": "magenta", "undecided": "yellow", "upheld": "green"}
@@ -99,9 +100,12 @@ def _verdict(finding: Finding) -> Iterator[RenderableType]:
                         "input: " + show({name: case.input.get(name) for name in finding.columns}, 200), 6, "dim"
                     )
                 yield _line(f"answer: {phrases.answer_in_words(case)}", 6, "dim")
+    for line in trace_lines(finding.trace, _ROWS) if finding.trace else ():
+        yield _line(line)
     if finding.groups:
         yield from _groups(finding)
-    yield _line(f"Norm: {finding.statement}", style="dim")
+    if finding.statement:
+        yield _line(f"{'Property' if finding.kind == 'verify' else 'Norm'}: {finding.statement}", style="dim")
     for words in filter(None, (finding.description, finding.source and f"Source: {finding.source}")):
         yield _line(" ".join(words.split()), style="dim")
 

@@ -1,0 +1,52 @@
+"""Verify a design, and step through one."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from random import Random
+
+from voirdire.api.records import Record
+from voirdire.errors import InputError, Place
+from voirdire.formal import Walk, describe_sources, load_design, nothing_to_check, read_sources
+from voirdire.record import AuditRecord, worst
+
+Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Mapping[str, str]
+
+
+def verify(files: Files, properties: Sequence[str] = (), *, timeout: float | None = None) -> Record:
+    """Check every property of a design. A property that fails is a result; a malformed design raises `InputError`.
+
+    Args:
+        files: The design's file or files, or a mapping from their names to their texts.
+        properties: More properties, in the design's own notation, to check after those that it states.
+        timeout: The most seconds to spend. What is not settled by then is undecided.
+    """
+    if timeout is not None and not 0 < timeout < float("inf"):
+        raise InputError(Place("--timeout").error("usage", "the timeout is a number of seconds above 0"))
+    extra = [properties] if isinstance(properties, str) else list(properties)
+    sources = _sources(files)
+    design = load_design(sources)
+    findings = design.verify(extra, seconds=timeout) or [nothing_to_check()]
+    record = AuditRecord(
+        verdict=worst(finding.verdict for finding in findings),
+        passed=all(finding.accepted for finding in findings),
+        findings=findings,
+        designs=[describe_sources(sources, extra, seconds=timeout)],
+        warnings=sorted(set(design.warnings)),
+        versions={"python": sys.version.split()[0], "voirdire": version("voirdire")},
+        date=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
+    return Record._of(record, None)
+
+
+def start_walk(files: Files, *, seed: int = 0) -> Walk:
+    """Return a walk through a design that has not yet chosen its first state."""
+    return Walk(load_design(_sources(files)).simulator(), Random(seed))
+
+
+def _sources(files: Files) -> dict[str, str]:
+    if isinstance(files, Mapping):
+        return dict(files)
+    return read_sources([files] if isinstance(files, str | os.PathLike) else files)
