@@ -38,6 +38,11 @@ TABLE_COLUMNS = Limit(20_000, "columns in a table file")
 SHEET_CELLS = Limit(50_000_000, "cells in a sheet, up to its last row and column", "delete stray cells, or save as CSV")
 TITLE_LINES = Limit(100, "lines above the header of a table", "delete the lines above the header")
 
+# Models
+MODEL_BYTES = Limit(4_000_000_000, "bytes in a model file, once unpacked", "serve the model, and give its URL")
+REPLY_BYTES = Limit(64_000_000, "bytes in one reply of a model server", "lower --batch-size")
+RETRY_SECONDS = Limit(120, "seconds of waiting before a request is repeated")
+
 # Audits
 GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values, or by terms")
 SEAM_PAIRS = Limit(100_000_000, "pairs of inputs put to a similarity written in Python")
@@ -47,3 +52,7 @@ SOLVER_SECONDS = Limit(60, "seconds for one question to the solver")
 # Designs
 DESIGN_BYTES = Limit(20_000_000, "bytes in a file of a design")
 VERIFY_SECONDS = Limit(600, "seconds to verify a design, unless `--timeout` says otherwise")
+
+# Argumentation frameworks
+FRAMEWORK_BYTES = Limit(1_000_000_000, "bytes in a framework file")
+FRAMEWORK_ARGUMENTS = Limit(20_000_000, "arguments in a framework file")
