@@ -1,5 +1,7 @@
 """Small random audits, for comparison with the definitions."""
 
+from tests.reference.extensions import SEMANTICS
+
 SIMILARITIES = [
     {"same": ["job"]},
     {"within": {"x": 1}},
@@ -25,7 +27,7 @@ def random_rows(rng, size, gaps):
 
 
 def random_policy(rng, norm):
-    norm = norm | {"semantics": rng.choice(["stable", "stable", "stable", "grounded"])}
+    norm = norm | {"semantics": rng.choice(["stable", "stable", *SEMANTICS])}
     return {
         "terms": {
             "some": "input.x >= 1",

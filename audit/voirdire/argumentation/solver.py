@@ -1,73 +1,108 @@
-"""Put a framework and a question to clingo."""
+"""Put a framework and a question to clingo, with no shortcut. The rules are in `encodings/`."""
 
-import time
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from importlib.resources import files
+from pathlib import Path
 
 import clingo
 import numpy as np
 
-from voirdire import limits
-from voirdire.argumentation.framework import Framework
+from voirdire.argumentation.effort import Effort
+from voirdire.argumentation.framework import NOBODY, Framework, Question
 from voirdire.arrays import Ints
 
-_Fact = tuple[str, tuple[int, ...]]
+_ENCODINGS = {
+    "grounded": ("grounded",),
+    "complete": ("complete",),
+    "preferred": ("complete", "preferred", "maximal"),
+    "stable": ("stable",),
+    "semi-stable": ("complete", "range", "maximal"),
+    "stage": ("conflict-free", "range", "maximal"),
+    "ideal": ("ideal",),
+}
 
 
-class OutOfTime(Exception):
-    """The solver met its time limit, so the question is open."""
+def solve(framework: Framework, semantics: str, question: Question, effort: Effort) -> Generator[Ints, None, None]:
+    """Yield each extension that answers the question, once, as its sorted arguments."""
+    facts = _facts("att", framework.attackers, framework.targets) + f"arg(0..{framework.size - 1})."
+    if semantics == "ideal":
+        facts += _facts("credulous", _Program(facts, _ENCODINGS["complete"], effort).brave())
+    facts += _facts("barred", question.none_of) + _facts("opposed", question.attacking)
+    if question.any_of is not None:
+        facts += "seeking." + _facts("wanted", question.any_of)
+    program = _Program(facts, (*_ENCODINGS[semantics], "query"), effort)
+    asking = program.literal("asking")
+    for assumptions in program.summits(asking, framework.size) if "maximal" in _ENCODINGS[semantics] else [[]]:
+        with closing(program.models([asking, *assumptions])) as models:
+            yield from map(_members, models)
 
 
-def extensions(
-    framework: Framework, semantics: str, *, seconds: float = limits.SOLVER_SECONDS.most
-) -> Generator[Ints, None, None]:
-    """Yield each extension as its sorted arguments. There can be exponentially many, so this is lazy."""
-    return _solve(framework, semantics, [], seconds)
+def _facts(predicate: str, *columns: Ints) -> str:
+    """Arguments are numbers here, so no user's text reaches a program."""
+    fact = f"{predicate}({','.join(['%d'] * len(columns))})."
+    return fact * len(columns[0]) % tuple(np.column_stack(columns).ravel().tolist())
 
 
-def find_extension(
-    framework: Framework,
-    semantics: str,
-    *,
-    any_of: Ints | None = None,
-    none_of: Ints | None = None,
-    attacking: Ints | None = None,
-    seconds: float = limits.SOLVER_SECONDS.most,
-) -> Ints | None:
-    """Return an extension that holds one of `any_of`, holds none of `none_of` and attacks all of `attacking`."""
-    question: list[_Fact] = [] if any_of is None else [("seeking", ())]
-    for name, arguments in (("wanted", any_of), ("barred", none_of), ("opposed", attacking)):
-        if arguments is not None:
-            question += [(name, (argument,)) for argument in arguments.tolist()]
-    with closing(_solve(framework, semantics, question, seconds)) as found:
-        return next(found, None)
+def _members(model: clingo.Model) -> Ints:
+    return np.sort(np.array([int(str(atom)[len("in(") : -1]) for atom in model.symbols(shown=True)], dtype=np.int64))
 
 
-def _solve(framework: Framework, semantics: str, question: list[_Fact], seconds: float) -> Generator[Ints, None, None]:
-    control = clingo.Control(["--models=0"])
-    _add(control, (("arg", (argument,)) for argument in range(framework.size)))
-    _add(
-        control, (("att", pair) for pair in zip(framework.attackers.tolist(), framework.targets.tolist(), strict=True))
-    )
-    _add(control, question)
-    for name in (semantics, "query"):
-        control.add(files(__package__).joinpath("encodings", f"{name}.lp").read_text(encoding="utf-8"))
-    control.ground([("base", [])])
-    with control.solve(yield_=True, async_=True) as handle:
-        while True:
-            deadline = time.monotonic() + seconds
-            handle.resume()
-            # Short waits let Python see Ctrl-C.
-            while not handle.wait(0.05):
-                if time.monotonic() > deadline:
-                    raise OutOfTime
-            if (model := handle.model()) is None:
-                return
-            yield np.sort(np.array([atom.arguments[0].number for atom in model.symbols(shown=True)], dtype=np.int64))
+class _Program:
+    def __init__(self, facts: str, encodings: Sequence[str], effort: Effort) -> None:
+        effort.check()
+        self._effort = effort
+        self._control = clingo.Control(["--models=0", *(["--heuristic=Domain"] if "maximal" in encodings else [])])
+        self._control.add(facts)
+        for name in encodings:
+            self._control.add((Path(__file__).parent / "encodings" / f"{name}.lp").read_text(encoding="utf-8"))
+        self._control.ground([("base", [])])
 
+    def literal(self, name: str) -> int:
+        atom = self._control.symbolic_atoms[clingo.Function(name)]
+        assert atom is not None
+        return atom.literal
 
-def _add(control: clingo.Control, facts: Iterable[_Fact]) -> None:
-    with control.backend() as backend:
-        for name, terms in facts:
-            backend.add_rule([backend.add_atom(clingo.Function(name, [clingo.Number(term) for term in terms]))])
+    def models(self, assumptions: Sequence[int]) -> Generator[clingo.Model, None, None]:
+        self._effort.check()
+        with self._control.solve(assumptions=assumptions, yield_=True, async_=True) as handle:
+            while True:
+                handle.resume()
+                # Short waits let Python see Ctrl-C.
+                while not handle.wait(0.05):
+                    self._effort.check()
+                if (model := handle.model()) is None:
+                    return
+                yield model
+
+    def brave(self) -> Ints:
+        """Return the arguments that some answer set accepts."""
+        self._control.configuration.solve.enum_mode = "brave"  # type: ignore[union-attr]
+        accepted = NOBODY
+        with closing(self.models([])) as models:
+            for model in models:
+                self._effort.check()
+                accepted = _members(model)
+        return accepted
+
+    def summits(self, asking: int, size: int) -> Iterator[list[int]]:
+        """Yield assumptions that fix a maximal `covered` set: each one in which the question could have an answer.
+
+        From an answer to the question, climb to larger sets with the question off, until there is none.
+        Every set on the way rules out its subsets for all later climbs.
+        """
+        climbing = self.literal("climbing")
+        atoms = [atom.literal for atom in self._control.symbolic_atoms.by_signature("covered", 1)]
+        assert len(atoms) == size
+        while (higher := self._first([asking, climbing], atoms)) is not None:
+            while higher is not None:
+                summit = higher
+                with self._control.backend() as backend:
+                    backend.add_rule([], [climbing, *(literal for literal in summit if literal < 0)])
+                higher = self._first([-asking, climbing, *(literal for literal in summit if literal > 0)], atoms)
+            yield [-climbing, *summit]
+
+    def _first(self, assumptions: Sequence[int], atoms: Iterable[int]) -> list[int] | None:
+        with closing(self.models(assumptions)) as models:
+            for model in models:
+                return [atom if model.is_true(atom) else -atom for atom in atoms]
+        return None

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from voirdire.cli import auditing, designs, policies
+from voirdire.cli import auditing, designs, policies, solving
 from voirdire.errors import Place, VoirdireError
 from voirdire.wording import visible
 
@@ -23,6 +23,7 @@ for command in (auditing.demo, auditing.audit, policies.check, policies.schema):
     app.command()(command)
 for command in (designs.verify, designs.simulate):
     app.command()(command)
+app.command()(solving.solve)
 
 
 def _print_version(wanted: bool) -> None:

@@ -4,19 +4,20 @@ An argument is a position in the dialogue's standing arguments, and its label is
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
 from voirdire import limits
-from voirdire.argumentation import Framework, OutOfTime, find_extension
+from voirdire.argumentation import Framework, OutOfTime, Reasoner, why
+from voirdire.argumentation.effort import CLASSES, CLOSED_FORM, PRUNING, ROUTES
+from voirdire.argumentation.effort import SOLVER as SOLVER
 from voirdire.arrays import Ints, Mask, renumber
 from voirdire.dialogue.neighbours import Pairs
 from voirdire.dialogue.similarity import Space
 from voirdire.record import Acceptance
-
-CLOSED_FORM, SOLVER = "closed form", "clingo"
+from voirdire.wording import visible
 
 
 class Unsettled(Exception):
@@ -28,6 +29,8 @@ class AttackGraph(ABC):
         self.supports, self.labels, self.kinds, self.semantics = supports, labels, kinds, semantics
         self.sizes = np.bincount(labels, minlength=kinds)
         self.route = CLOSED_FORM
+        """The costliest route that a question has taken so far."""
+        self._answers: dict[object, bool | Unsettled] = {}
 
     @property
     @abstractmethod
@@ -46,8 +49,11 @@ class AttackGraph(ABC):
         """List every attack. Raises `Unsettled` if they are too many."""
 
     @abstractmethod
-    def can_defeat(self, labels: Mask) -> bool:
-        """Say whether some extension holds no argument with these labels, and attacks them all."""
+    def _can_defeat(self, labels: Mask) -> bool: ...
+
+    @abstractmethod
+    def _around(self, argument: int) -> tuple[Framework, Ints]:
+        """Return enough of the graph to explain an argument, and the sorted arguments that it numbers from 0."""
 
     @abstractmethod
     def _acceptance(self, label: int) -> Acceptance: ...
@@ -76,12 +82,40 @@ class AttackGraph(ABC):
         except Unsettled:
             return "undecided"
 
-    def _find(self, framework: Framework, semantics: str, **question: Ints) -> bool:
-        self.route = SOLVER
+    def can_defeat(self, labels: Mask) -> bool:
+        """Say whether some extension holds no argument with these labels, and attacks them all."""
+        return self._once(labels.tobytes(), lambda: self._can_defeat(labels))
+
+    def why(self, argument: int, name: Callable[[int], str]) -> list[str]:
+        """Explain an argument's standing in a few sentences. `name` is asked only about those that they mention."""
+        framework, arguments = self._around(argument)
+        position = int(np.searchsorted(arguments, argument))
         try:
-            return find_extension(framework, semantics, seconds=limits.SOLVER_SECONDS.most, **question) is not None
+            return why(framework, self.semantics, position, lambda other: name(int(arguments[other])))
+        except OutOfTime:
+            return [f"{visible(name(argument))} is undecided: the solver met {limits.SOLVER_SECONDS}."]
+
+    def _once(self, question: object, answer: Callable[[], bool]) -> bool:
+        """Remember open questions too, so that none spends the time limit twice."""
+        if question not in self._answers:
+            try:
+                self._answers[question] = answer()
+            except Unsettled as reason:
+                self._answers[question] = reason
+        if isinstance(known := self._answers[question], Unsettled):
+            raise known
+        return known
+
+    def _took(self, route: str) -> None:
+        self.route = max(self.route, route, key=ROUTES.index)
+
+    def _find(self, reasoner: Reasoner, **question: Ints) -> bool:
+        try:
+            return reasoner.find(**question) is not None
         except OutOfTime:
             raise Unsettled(f"the solver met {limits.SOLVER_SECONDS}") from None
+        finally:
+            self._took(reasoner.route)
 
 
 def collect(size: int, pairs: Iterable[tuple[Ints, Ints]]) -> Framework:
@@ -99,7 +133,7 @@ class ListedGraph(AttackGraph):
 
     def __init__(self, supports: Ints, labels: Ints, kinds: int, semantics: str, framework: Framework) -> None:
         super().__init__(supports, labels, kinds, semantics)
-        self._framework = framework
+        self._framework, self._reasoner = framework, Reasoner(framework, semantics)
 
     @property
     def attacks(self) -> int:
@@ -119,30 +153,30 @@ class ListedGraph(AttackGraph):
     def framework(self) -> Framework:
         return self._framework
 
-    @cached_property
-    def _has_extension(self) -> bool:
-        return self._find(self._framework, self.semantics)
+    def _around(self, argument: int) -> tuple[Framework, Ints]:
+        return self._framework, np.arange(self._framework.size)
 
     def has_extension(self) -> bool:
-        return self._has_extension
+        # Every other semantics has an extension on any graph.
+        return self.semantics != "stable" or self._once("has extension", lambda: self._find(self._reasoner))
 
-    def can_defeat(self, labels: Mask) -> bool:
-        targets = np.flatnonzero(labels[self.labels])
-        return self._find(self._framework, self.semantics, none_of=targets, attacking=targets)
+    def _can_defeat(self, labels: Mask) -> bool:
+        return self._find(self._reasoner, attacking=np.flatnonzero(labels[self.labels]))
 
     def _acceptance(self, label: int) -> Acceptance:
         own = np.flatnonzero(self.labels == label)
-        if not self._find(self._framework, self.semantics, none_of=own):
+        if not self._find(self._reasoner, none_of=own):
             return "sceptical"
-        return "credulous" if self._find(self._framework, self.semantics, any_of=own) else "rejected"
+        return "credulous" if self._find(self._reasoner, any_of=own) else "rejected"
 
 
 class SimilarityGraph(AttackGraph):
     """The paper's graph: two arguments attack each other when their inputs are similar and their labels differ.
 
-    It is symmetric and has no self-attack, so its grounded extension is the unattacked arguments, and its
-    stable extensions are the maximal conflict-free sets. Arguments with one point and one label stand or fall
-    together, and are kept as one weighted node. Attacks are counted, and listed only for what clingo must decide.
+    It is symmetric and has no self-attack, so its grounded and ideal extensions are the unattacked arguments, and its
+    stable, preferred, semi-stable and stage extensions are the maximal conflict-free sets. Arguments with one point
+    and one label stand or fall together, and are kept as one weighted node. Attacks are counted, and listed only
+    for what pruning leaves.
     """
 
     def __init__(self, supports: Ints, labels: Ints, kinds: int, semantics: str, space: Space) -> None:
@@ -153,6 +187,7 @@ class SimilarityGraph(AttackGraph):
         self._node_of, first = renumber(keys, int(keys.max(initial=0)) + 1)
         self._point, self._label = np.divmod(keys[first], kinds)
         self._weight = np.bincount(self._node_of, minlength=len(first))
+        self._takes_sides = semantics not in ("grounded", "ideal")
 
     @cached_property
     def _contact(self) -> tuple[dict[int, Mask], int]:
@@ -204,20 +239,34 @@ class SimilarityGraph(AttackGraph):
     def _acceptance(self, label: int) -> Acceptance:
         if not self.attacked[self.labels == label].all():
             return "sceptical"
-        if self.semantics == "grounded":
+        if not self._takes_sides:
             return "rejected"
-        return "credulous" if self.can_defeat(np.arange(self.kinds) == label) else "sceptical"
+        # The grounded extension is complete, and holds no attacked argument.
+        if self.semantics == "complete" or self.can_defeat(np.arange(self.kinds) == label):
+            return "credulous"
+        return "sceptical"
 
-    def can_defeat(self, labels: Mask) -> bool:
+    def _around(self, argument: int) -> tuple[Framework, Ints]:
+        """An argument answers each of its attackers itself, so it stands among them as it does in the whole graph."""
+        arguments = np.sort(np.append(self.attackers(argument), argument))
+        others = np.flatnonzero(arguments != argument)
+        own = np.full(len(others), np.searchsorted(arguments, argument))
+        return Framework(len(arguments), np.concatenate([own, others]), np.concatenate([others, own])), arguments
+
+    def _can_defeat(self, labels: Mask) -> bool:
         if not self.sizes[labels].any():
             return True
-        if self.semantics == "grounded" or not self.attacked_by(~labels)[labels[self.labels]].all():
+        if not self._takes_sides or not self.attacked_by(~labels)[labels[self.labels]].all():
             return False
         targets = np.flatnonzero(labels[self._label])
         # Arguments of one label never conflict; nor do those of different classes.
         alone = any(reached[targets].all() for label, reached in self._contact[0].items() if not labels[label])
-        if alone or self._neighbours.transitive:
+        if alone:
             return True
+        if self._neighbours.transitive:
+            self._took(CLASSES)
+            return True
+        self._took(PRUNING)
         targets, allies = self._prune(targets, np.flatnonzero(~labels[self._label]))
         if not len(targets):
             return True
@@ -225,7 +274,7 @@ class SimilarityGraph(AttackGraph):
         # The targets are all left out, so their attacks on each other do not matter.
         merged = np.where(labels[self._label[nodes]], -1, self._label[nodes])
         residue = collect(len(nodes), self._conflicts(self._point[nodes], merged))
-        return self._find(residue, "stable", attacking=np.arange(len(targets)))
+        return self._find(Reasoner(residue, "stable"), attacking=np.arange(len(targets)))
 
     def _prune(self, targets: Ints, allies: Ints) -> tuple[Ints, Ints]:
         """An ally that conflicts with no other may as well be accepted, and its targets are then settled."""

@@ -35,7 +35,7 @@ Step = Annotated[float, Field(gt=0)]
 Steps = Annotated[list[Step], Field(min_length=1), BeforeValidator(_listed, json_schema_input_type=Step | list[Step])]
 Leniency = typing.Literal["sceptical", "credulous", "undecided"]
 Topics = typing.Literal["class", "lattice", "adversarial"]
-Semantics = typing.Literal["stable", "grounded"]
+Semantics = typing.Literal["stable", "grounded", "complete", "preferred", "semi-stable", "stage", "ideal"]
 
 
 class Part(BaseModel):
