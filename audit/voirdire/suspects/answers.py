@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from voirdire.errors import ModelError, Place
-from voirdire.wording import count
+from voirdire.wording import count, series
 
 
 def read_answers(returned: object, rows: int, place: Place) -> pa.Array:
@@ -26,6 +26,18 @@ def read_answers(returned: object, rows: int, place: Place) -> pa.Array:
         message = f"the model returned {count(len(answers), 'answer')} for {count(rows, 'row')}"
         raise ModelError(place.error("model-answers", message, hint))
     return answers
+
+
+def join_answers(parts: Sequence[pa.Array], place: Place) -> pa.Array:
+    """Put batches end to end. One may hold whole numbers where another has fractions, or no answer at all."""
+    if len(parts) <= 1:
+        return parts[0] if parts else pa.nulls(0)
+    tables = [pa.table({"answer": pa.nulls(len(part)) if part.null_count == len(part) else part}) for part in parts]
+    try:
+        return pa.concat_tables(tables, promote_options="permissive")["answer"].combine_chunks()
+    except pa.ArrowException:
+        kinds = series(sorted({str(table["answer"].type) for table in tables} - {"null"}))
+        raise ModelError(place.error("model-answers", f"the model gives answers of different kinds: {kinds}")) from None
 
 
 def _convert(returned: Any) -> pa.Array | None:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from voirdire.errors import InputError, Place
 
+LOCAL_BATCH = 50_000
+REMOTE_BATCH = 256
+
 
 @dataclass(frozen=True, slots=True)
 class Connection:
@@ -24,7 +27,7 @@ class Connection:
             "--retries": (_whole(self.retries, 0), "a whole number from 0 up"),
             "--timeout": (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf, "seconds above 0"),
         }
-        if wrong := [Place(name).error("bad-option", f"give {what}") for name, (ok, what) in wanted.items() if not ok]:
+        if wrong := [Place(name).error("usage", f"give {what}") for name, (ok, what) in wanted.items() if not ok]:
             raise InputError(*wrong)
 
 

@@ -34,7 +34,7 @@ def load_object(spec: str) -> tuple[Any, Path | None]:
 
 
 def _load_module(name: str) -> ModuleType:
-    _search(Path.cwd())
+    search_folder(Path.cwd())
     return importlib.import_module(name)
 
 
@@ -43,12 +43,12 @@ def _load_file(path: Path) -> ModuleType:
     package = path.parent / "__init__.py"
     name = f"_voirdire_model_{hashlib.sha256(bytes(path.parent)).hexdigest()[:12]}"
     if not package.is_file():
-        _search(path.parent)
+        search_folder(path.parent)
         return _run(f"{name}_{path.stem.replace('.', '_')}", path)
     loaded = sys.modules.get(name) or _run(name, package)
     if path == package:
         return loaded
-    _search(path.parent.parent)
+    search_folder(path.parent.parent)
     return _run(f"{name}.{path.stem.replace('.', '_')}", path)
 
 
@@ -65,6 +65,6 @@ def _run(name: str, path: Path) -> ModuleType:
     return module
 
 
-def _search(folder: Path) -> None:
+def search_folder(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))

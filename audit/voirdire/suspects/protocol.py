@@ -1,6 +1,7 @@
 """What the investigator needs of a model."""
 
-from typing import Protocol
+from collections.abc import Generator
+from typing import Protocol, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
@@ -26,3 +27,11 @@ class Suspect(Protocol):
 
     def close(self) -> None:
         """Release any connections."""
+
+
+@runtime_checkable
+class Streaming(Protocol):
+    """A suspect that has some answers of a batch before the rest, so that a journal can keep them at once."""
+
+    def stream(self, inputs: pd.DataFrame, /) -> Generator[tuple[int, pa.Array], None, None]:
+        """Yield the position of a row and the answers from there on, in any order, until every row has one."""

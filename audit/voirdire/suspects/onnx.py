@@ -1,0 +1,134 @@
+"""An ONNX model, run by ONNX Runtime. The file may be a stranger's, so it reaches no other file and no other code."""
+
+import os
+import threading
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from voirdire.errors import InputError, ModelError, Place
+from voirdire.suspects.answers import join_answers, read_answers
+from voirdire.suspects.connection import LOCAL_BATCH, Connection
+from voirdire.suspects.extras import import_extra
+from voirdire.suspects.failures import failure
+from voirdire.suspects.scores import combine
+from voirdire.suspects.tensors import Tensor, declared_features, fill
+from voirdire.wording import show
+
+_STANDARD = ("", "ai.onnx", "ai.onnx.ml")
+# What skl2onnx writes for text and for distances. They are built into the runtime, and only compute.
+_BUILT_IN = {("com.microsoft", name) for name in ("Tokenizer", "MurmurHash3", "CDist")}
+_DTYPES = {
+    "tensor(float)": "float32",
+    "tensor(double)": "float64",
+    "tensor(string)": "object",
+    **{f"tensor({name})": name for name in ("bool", "float16")},
+    **{f"tensor({sign}int{bits})": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
+}
+
+
+class OnnxSuspect:
+    def __init__(self, content: bytes, name: str, sha256: str, fields: Collection[str], connection: Connection) -> None:
+        self.name, self.batch_size = name, connection.batch_size or LOCAL_BATCH
+        self.sha256: str | None = sha256
+        self.variant = repr(sorted(fields))
+        self._fields, self._timeout, self._place = fields, connection.timeout, Place(name)
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        self._runtime = import_extra("onnxruntime", "onnx", self._place)
+        self._runtime.disable_telemetry_events()
+        _inspect(content, self._place)
+        options = self._runtime.SessionOptions()
+        options.log_severity_level = 4
+        # Otherwise a file could pass the inspection as ONNX and be run as the runtime's own format.
+        options.add_session_config_entry("session.load_model_format", "ONNX")
+        try:
+            self._session = self._runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        except Exception as error:
+            raise ModelError(failure(error, self._place, "loading the model")) from error
+        self._tensors = [_tensor(given, self._place) for given in self._session.get_inputs()]
+        self._outputs = [output.name for output in self._session.get_outputs()]
+        if not self._tensors or not self._outputs:
+            raise InputError(self._place.error("no-model", "the model has no input, or no output"))
+        self.features = declared_features(self._tensors)
+
+    def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
+        feed, rows = fill(self._tensors, inputs, self._place), len(inputs)
+        size = self._tensors[0].rows or rows
+        if size > max(rows, LOCAL_BATCH):
+            raise InputError(self._place.error("model-inputs", f"the model takes only batches of {size:,} rows"))
+        options = self._runtime.RunOptions()
+        options.log_severity_level = 4
+        # A graph can loop for ever.
+        alarm = threading.Timer(self._timeout, setattr, (options, "terminate", True))
+        alarm.start()
+        try:
+            # A model with a fixed batch gets the last row again until its batch is full.
+            batches = (np.arange(start, start + size).clip(max=rows - 1) for start in range(0, rows, size))
+            parts = [self._run({name: values[batch] for name, values in feed.items()}, options) for batch in batches]
+        finally:
+            alarm.cancel()
+        return join_answers(parts, self._place)[:rows]
+
+    def close(self) -> None:
+        pass
+
+    def _run(self, feed: dict[str, Any], options: Any) -> pa.Array:
+        try:
+            returned = self._session.run(None, feed, options)
+        except Exception as error:
+            if options.terminate:
+                message = f"the model gave no answer in {self._timeout:g} seconds"
+                hint = "raise --timeout, or lower --batch-size"
+                raise ModelError(self._place.error("model-timeout", message, hint)) from None
+            raise ModelError(failure(error, self._place, "the model")) from error
+        rows, outputs = len(next(iter(feed.values()))), {}
+        for name, values in zip(self._outputs, returned, strict=True):
+            if isinstance(values, list) and values and isinstance(values[0], dict):
+                values = pd.DataFrame(values)
+            outputs[name] = read_answers(values, rows, self._place)
+        return combine(outputs, self._fields, self._place)
+
+
+def _inspect(content: bytes, place: Place) -> None:
+    onnx = import_extra("onnx", "onnx", place)
+    try:
+        model = onnx.load_model_from_string(content)
+    except Exception:  # Protobuf's own error, from a package that only the extra brings.
+        model = None
+    if model is None or not model.HasField("graph"):
+        raise InputError(place.error("no-model", "this is not a whole ONNX file"))
+    # A function is made of operators that are inspected in turn, but the runtime's own of that name would win.
+    own = {(each.domain, each.name) for each in model.functions if not each.domain.startswith(("com.m", "org.pytorch"))}
+    for part in _parts(model):
+        if isinstance(part, onnx.TensorProto) and (part.external_data or part.data_location):
+            message = f"the tensor `{show(part.name)}` is kept in another file"
+            raise InputError(place.error("unsafe-model", message, "save the model as one file, or serve it by URL"))
+        custom = isinstance(part, onnx.NodeProto) and part.domain not in _STANDARD
+        if custom and (part.domain, part.op_type) not in _BUILT_IN | own:
+            message = f"the model uses the custom operator `{show(f'{part.domain}.{part.op_type}')}`"
+            raise InputError(place.error("unsafe-model", message, "serve the model, and give its URL"))
+
+
+def _parts(model: Any) -> Iterator[Any]:
+    """Yield every message of the file, so that nothing hides in a branch, a function or an attribute."""
+    waiting = [model]
+    while waiting:
+        yield (part := waiting.pop())
+        for field in part.DESCRIPTOR.fields:
+            if field.message_type is not None:
+                value = getattr(part, field.name)
+                if not hasattr(value, "DESCRIPTOR"):
+                    waiting.extend(value)
+                elif part.HasField(field.name):
+                    waiting.append(value)
+
+
+def _tensor(given: Any, place: Place) -> Tensor:
+    if given.type not in _DTYPES:
+        message = f"the model's input `{show(given.name)}` is a {given.type}, which a table cannot fill"
+        raise InputError(place.error("model-inputs", message))
+    shape = tuple(size if isinstance(size, int) and size > 0 else -1 for size in given.shape)
+    return Tensor(given.name, _DTYPES[given.type], shape or (-1, -1))

@@ -1,0 +1,112 @@
+"""Fit a frame to the tensors that a model declares: one for each column, or one for all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from voirdire.errors import InputError, Place, suggest
+from voirdire.wording import count, show
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    name: str
+    dtype: str
+    """NumPy's name for the type, with `object` for text."""
+    shape: tuple[int, ...]
+    """The first axis counts rows; -1 is any size."""
+
+    @property
+    def width(self) -> int:
+        """The values in one row, or -1 for any number."""
+        return -1 if -1 in self.shape[1:] else int(np.prod(self.shape[1:]))
+
+    @property
+    def rows(self) -> int | None:
+        """The rows in every call, if the model fixes that."""
+        return self.shape[0] if self.shape and self.shape[0] > 0 else None
+
+
+def declared_features(tensors: Sequence[Tensor]) -> tuple[str, ...] | None:
+    """Return the tensors' names where they are surely the columns' names.
+
+    A lone tensor is often just `X`, and converters write `hours-per-week` as `hours_per_week`.
+    """
+    names = tuple(tensor.name for tensor in tensors)
+    return names if len(names) > 1 and not any("_" in name for name in names) else None
+
+
+def require_width(inputs: pd.DataFrame, width: int, place: Place) -> None:
+    if inputs.shape[1] != width:
+        sent = show(", ".join(map(str, inputs.columns)), 200)
+        message = f"the model takes {count(width, 'unnamed column')}, and would be sent {inputs.shape[1]}: {sent}"
+        hint = "list its columns in order with --features, or leave the others out with --withhold"
+        raise InputError(place.error("model-inputs", message, hint))
+
+
+def fill(tensors: Sequence[Tensor], inputs: pd.DataFrame, place: Place) -> dict[str, NDArray[Any]]:
+    """Return each tensor's values. A cell that its type cannot hold is refused, never rounded to a whole number."""
+    filled = {}
+    for tensor in tensors:
+        names = _columns(tensor, inputs, len(tensors) == 1, place)
+        values = np.column_stack([_cast(inputs[name], tensor, place) for name in names])
+        if tensor.width not in (-1, values.shape[1]) or tensor.shape[1:].count(-1) > 1:
+            message = f"the model's input `{tensor.name}` has the shape {list(tensor.shape)}"
+            raise InputError(place.error("model-inputs", f"{message}, and a row has {count(values.shape[1], 'value')}"))
+        filled[tensor.name] = values.reshape(len(inputs), *tensor.shape[1:])
+    return filled
+
+
+def _columns(tensor: Tensor, inputs: pd.DataFrame, alone: bool, place: Place) -> list[str]:
+    names = list(inputs.columns)
+    matches = [tensor.name] if tensor.name in names else [n for n in names if _identifier(n) == tensor.name]
+    if len(matches) == 1 and (not alone or tensor.width == 1 or _holds_lists(inputs[matches[0]])):
+        return matches
+    if not alone:
+        message = f"the model takes `{tensor.name}`, and {count(len(matches), 'column')} of that name would be sent"
+        raise InputError(place.error("model-inputs", message, suggest(tensor.name, names)))
+    if tensor.width != -1 and not any(_holds_lists(inputs[name]) for name in names):
+        require_width(inputs, tensor.width, place)
+    return names
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", name))
+
+
+def _holds_lists(cells: pd.Series) -> bool:
+    return len(cells) > 0 and isinstance(cells.iloc[0], list | tuple | np.ndarray)
+
+
+def _cast(cells: pd.Series, tensor: Tensor, place: Place) -> NDArray[Any]:
+    def refuse(what: str) -> InputError:
+        kind = "text" if tensor.dtype == "object" else tensor.dtype
+        message = f"column `{cells.name}` holds {what}, and the model's input `{tensor.name}` takes {kind}"
+        return InputError(place.error("model-inputs", message))
+
+    if _holds_lists(cells):
+        if any(np.ndim(cell) != 1 or len(cell) != len(cells.iloc[0]) for cell in cells) or not len(cells.iloc[0]):
+            raise refuse("lists that are empty or differ in length")
+        flat = pd.Series([element for cell in cells for element in cell], name=cells.name)
+        return _cast(flat, tensor, place).reshape(len(cells), -1)
+    absent = cells.isna().to_numpy()
+    if tensor.dtype == "object":
+        return np.array(["" if gap else str(cell) for cell, gap in zip(cells, absent, strict=True)], dtype=object)
+    fractional = np.dtype(tensor.dtype).kind == "f"
+    if absent.any() and not fractional:
+        raise refuse("a missing value")
+    try:
+        plain = cells if cells.dtype.kind in "iufb" else pd.to_numeric(cells.astype(object))
+        numbers = plain.to_numpy(dtype=float, na_value=np.nan) if fractional else np.array(plain.tolist())
+        with np.errstate(invalid="ignore", over="ignore"):
+            values: NDArray[Any] = numbers.astype(tensor.dtype)
+    except (TypeError, ValueError, OverflowError):
+        raise refuse("values that are no numbers") from None
+    if (changed := np.isinf(values) & ~np.isinf(numbers) if fractional else values != numbers).any():
+        raise refuse(show(numbers[changed][0].item()))
+    return values
