@@ -10,6 +10,18 @@ demo: $(VENV)/.demo
 test: $(VENV)/.test
 	$(BIN)/pytest $(ARGS)
 
+# Real model servers for tests/suspects/test_servers.py. Their pins clash with ours, so each has its own environment.
+.PHONY: servers
+servers: .venv-mlflow/.ready .venv-mlserver/.ready
+
+SERVER_mlflow := 'mlflow-skinny>=3' fastapi uvicorn pandas scikit-learn
+SERVER_mlserver := 'mlserver>=1.7' mlserver-sklearn
+
+.venv-mlflow/.ready .venv-mlserver/.ready: .venv-%/.ready:
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet --no-compile $(SERVER_$*)
+	@touch $@
+
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
