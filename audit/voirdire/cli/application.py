@@ -19,11 +19,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 passed, 1 violated or contested, 2 bad input, 3 undecided, 4 the model or the run failed.",
 )
-for command in (auditing.demo, auditing.audit, policies.check, policies.schema):
+for command in (auditing.demo, auditing.audit, policies.check, policies.init, policies.schema):
     app.command()(command)
 for command in (designs.verify, designs.simulate):
     app.command()(command)
-app.command()(solving.solve)
+app.command(context_settings=solving.UNPARSED)(solving.solve)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,17 +1,20 @@
 """`voirdire solve`, with the interface of ICCMA 2023."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, NoReturn
 
-from typer import Exit, Option
+from typer import Context, Exit
 
 from voirdire import limits
 from voirdire.errors import InputError, Place, suggest
 from voirdire.wording import visible
 
 if TYPE_CHECKING:
+    from argparse import Namespace
+
     from voirdire.argumentation.reading import NamedFramework
 
 _SEMANTICS = {
@@ -23,61 +26,79 @@ _SEMANTICS = {
     "STG": "stage",
     "ID": "ideal",
 }
+_USAGE = "voirdire solve -p TASK -f FILE [-a ARG]"
 _PROBLEMS = [f"{task}-{semantics}" for task in ("DC", "DS", "SE", "EE") for semantics in _SEMANTICS]
 
+# Typer loads pydantic to check an option, which takes longer than solving a large graph. So argparse reads these.
+UNPARSED = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
 
-def solve(
-    problem: Annotated[
-        str | None, Option("-p", metavar="TASK", help="Such as SE-ST or DC-PR: see --problems. For --why, PR will do.")
-    ] = None,
-    file: Annotated[str | None, Option("-f", metavar="FILE", help="The framework: i23, apx or tgf.")] = None,
-    argument: Annotated[str | None, Option("-a", metavar="ARG", help="The argument that DC and DS ask about.")] = None,
-    format: Annotated[
-        Literal["i23", "apx", "tgf"] | None, Option("--format", "-fo", help="The file's format, if it is not plain.")
-    ] = None,
-    why: Annotated[str | None, Option(metavar="ARG", help="Explain this argument's standing instead.")] = None,
-    export: Annotated[
-        Literal["i23", "apx", "tgf", "dot"] | None, Option(help="Write the framework in this format instead.")
-    ] = None,
-    seconds: Annotated[
-        float, Option(min=0, metavar="N", help="The solver's time limit. Past it, the exit status is 3.")
-    ] = limits.SOLVER_SECONDS.most,
-    problems: Annotated[bool, Option("--problems", help="List the tasks.")] = False,
-) -> None:
+
+def solve(context: Context) -> None:
     """Answer a question about an abstract argumentation framework."""
-    if problems:
-        print(f"[{','.join(_PROBLEMS)}]")
-        return
-    if all(given is None for given in (problem, file, argument, why, export)):
+    options = _parse(context.args)
+    if not context.args:
         from importlib.metadata import version
 
-        print(f"voirdire {version('voirdire')}\nvoirdire solve -p TASK -f FILE [-a ARG]")
-        return
+        print(f"voirdire {version('voirdire')}\n{_USAGE}")
+    elif options.problems:
+        print(f"[{','.join(_PROBLEMS)}]")
+    else:
+        _run(options)
+
+
+def _parse(words: list[str]) -> "Namespace":
+    from argparse import ArgumentParser
+
+    class Parser(ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            raise _usage("voirdire solve", message, "see voirdire solve --help")
+
+    parser = Parser("voirdire solve", _USAGE, solve.__doc__, allow_abbrev=False)
+    add, formats = parser.add_argument, ["i23", "apx", "tgf"]
+    add("-p", dest="problem", metavar="TASK", help="Such as SE-ST or DC-PR. With --why, a semantics alone will do.")
+    add("-f", dest="file", metavar="FILE", help="The framework.")
+    add("-a", dest="argument", metavar="ARG", help="The argument that DC and DS ask about.")
+    add("-fo", "--format", choices=formats, help="The file's format. By default its content tells.")
+    add("--why", metavar="ARG", help="Explain this argument's standing instead.")
+    add("--export", choices=[*formats, "dot"], help="Write the framework in this format instead.")
+    add("--seconds", type=float, metavar="N", help="The solver's time limit: %(default)s. Past it, exit 3.")
+    add("--problems", action="store_true", help="List the tasks.")
+    parser.set_defaults(seconds=limits.SOLVER_SECONDS.most)
+    return parser.parse_args(words)
+
+
+def _run(options: "Namespace") -> None:
+    file, seconds = options.file, options.seconds
+    task, semantics = _read_task(options.problem, options.argument, options.why, options.export)
     if file is None:
         raise _usage("-f", "give the framework's file")
-    task, semantics = _read_task(problem, argument, why, export)
+    if not seconds >= 0:
+        raise _usage("--seconds", "give a number of seconds, 0 or more")
 
     # Nothing here multiplies matrices, and starting OpenBLAS's threads takes as long as solving a large graph.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules are never garbage, so spare the collector from going over them, now and at exit.
+    gc.disable()
     from voirdire import argumentation
     from voirdire.tables import read_text
 
-    named = argumentation.read_framework(read_text(file, limits.FRAMEWORK_BYTES), file, format)
+    gc.freeze()
+    gc.enable()
+
+    named = argumentation.read_framework(read_text(file, limits.FRAMEWORK_BYTES), file, options.format)
     try:
-        if export is not None:
+        if options.export is not None:
             name = None if named.names is None else named.name
-            sys.stdout.writelines(argumentation.write_framework(named.framework, export, name))
-        elif why is not None:
-            number = named.number(why, Place("--why"))
+            sys.stdout.writelines(argumentation.write_framework(named.framework, options.export, name))
+        elif options.why is not None:
+            number = named.number(options.why, Place("--why"))
             print(*argumentation.why(named.framework, semantics, number, named.name, seconds=seconds), sep="\n")
         else:
-            for line in _answer(named, task, semantics, argument or "", seconds):
+            for line in _answer(named, task, semantics, options.argument, seconds):
                 print(line if named.names is None else visible(line), flush=True)
     except argumentation.OutOfTime:
-        message = f"the solver met its limit of {seconds:g} seconds"
-        print(
-            *map(visible, Place(file).error("undecided", message, "raise --seconds").lines()), sep="\n", file=sys.stderr
-        )
+        notice = Place(file).error("undecided", f"the solver met its limit of {seconds:g} seconds", "raise --seconds")
+        print(*map(visible, notice.lines()), sep="\n", file=sys.stderr)
         raise Exit(3) from None
 
 
