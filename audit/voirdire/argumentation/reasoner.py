@@ -153,7 +153,9 @@ class _Search:
         if not undecided.any() or (semantics == "complete" and wanted is None and not len(opposed)):
             return settled
         left = Question(wanted, barred, opposed)
-        if semantics == "stable" and left.empty:
+        # A stable extension at hand may answer, and the lack of any answers everything.
+        at_hand = semantics == "stable" and (left.empty or "some_stable" in vars(self))
+        if at_hand and (self.some_stable is None or left.fits(self.residue, self.some_stable)):
             found = self.some_stable
         else:
             found = self._find_in_residue(semantics, left, undecided)
