@@ -52,6 +52,11 @@ SOLVER_SECONDS = Limit(60, "seconds for one question to the solver")
 
 # Designs
 DESIGN_BYTES = Limit(20_000_000, "bytes in a file of a design")
+ISPL_DEPTH = Limit(100, "levels of nesting in an ISPL condition or formula")
+ISPL_BITS = Limit(10_000, "bits in the variables and actions of an ISPL model")
+ISPL_NUMBER = Limit(2**31 - 1, "for a number in an ISPL model")
+ISPL_PRODUCTS = Limit(2_000_000, "pairs of values that one ISPL operator multiplies or divides")
+DIAGRAM_NODES = Limit(50_000_000, "nodes in the decision diagrams of a design")
 VERIFY_SECONDS = Limit(600, "seconds to verify a design, unless `--timeout` says otherwise")
 
 # Argumentation frameworks
