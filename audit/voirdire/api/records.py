@@ -35,5 +35,10 @@ class Record(AuditRecord):
     def __str__(self) -> str:
         return self.render()
 
+    def _repr_html_(self) -> str:
+        from voirdire.reports.page import as_notebook_html
+
+        return as_notebook_html(self)
+
     def __repr__(self) -> str:
         return f"<Record {self.verdict}: {', '.join(f'{finding.norm} {finding.verdict}' for finding in self.findings)}>"

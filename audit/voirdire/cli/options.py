@@ -7,6 +7,14 @@ from typer import Argument, Option
 
 Policy = Annotated[Path, Argument(metavar="POLICY", help="A YAML or JSON policy.")]
 Data = Annotated[Path | None, Option(metavar="FILE", help="The inputs: CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")]
+Model = Annotated[
+    str | None,
+    Option(
+        metavar="SPEC",
+        help="A .joblib, .pkl, .skops or .onnx file, file.py:name, module:name, or an endpoint's URL. "
+        "Loading a .joblib or .pkl runs its code: use only files that you trust.",
+    ),
+]
 OutputColumn = Annotated[str | None, Option(metavar="COL", help="The column of the data that holds the answers.")]
 Items = Annotated[
     Path | None, Option(metavar="FILE", help="A catalogue of the items in the answers, keyed by its first column.")
@@ -15,7 +23,9 @@ ListBy = Annotated[
     str | None, Option(metavar="COL", help="Gather a log with one row an item into a list for each COL.")
 ]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Save the audit in this folder.")]
-Format = Annotated[Literal["text", "json"], Option(help="What to write on standard output.")]
+Format = Annotated[
+    Literal["text", "json", "markdown", "html", "junit", "sarif"], Option(help="What to write on standard output.")
+]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes every random choice.")]
 Budget = Annotated[int | None, Option(min=0, metavar="N", help="The most queries to make.")]
 

@@ -4,9 +4,26 @@ from collections.abc import Callable
 
 from voirdire.errors import InputError, Place, suggest
 from voirdire.record import AuditRecord
+from voirdire.reports.junit import as_junit
+from voirdire.reports.markdown import as_markdown
+from voirdire.reports.sarif import as_sarif
 from voirdire.reports.terminal import as_text
 
-_RENDERERS: dict[str, Callable[[AuditRecord], str]] = {"text": as_text, "json": AuditRecord.to_json}
+
+def _as_html(record: AuditRecord) -> str:
+    from voirdire.reports.page import as_html
+
+    return as_html(record)
+
+
+_RENDERERS: dict[str, Callable[[AuditRecord], str]] = {
+    "text": as_text,
+    "json": AuditRecord.to_json,
+    "markdown": as_markdown,
+    "html": _as_html,
+    "junit": as_junit,
+    "sarif": as_sarif,
+}
 
 FORMATS = tuple(_RENDERERS)
 

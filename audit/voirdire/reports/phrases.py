@@ -1,8 +1,9 @@
 """The sentences that every format shares."""
 
+import re
 from collections import Counter
 
-from voirdire.record import WORST_FIRST, AuditRecord, Case, Finding, TopicReport
+from voirdire.record import WORST_FIRST, AuditRecord, Case, Finding, Subclass, TopicReport
 from voirdire.wording import count, series, show
 
 BELIEFS = {
@@ -11,6 +12,20 @@ BELIEFS = {
     "disbelief": "every topic has a descriptor that no consistent reading holds",
     "mixed": "the topics differ in status, or the policy contradicts itself on them",
 }
+CONSISTENCY_ONLY = "Status and belief measure how consistent the answers are. They do not decide the verdict."
+
+
+def title(record: AuditRecord) -> str:
+    if record.policy is not None:
+        return record.policy.name
+    return series(file.name for design in record.designs for file in design.files) or "Audit"
+
+
+def noun(record: AuditRecord) -> tuple[str, str]:
+    """Say what the findings are about, in the singular and the plural."""
+    if record.policy is None and record.designs:
+        return "property", "properties"
+    return "norm", "norms"
 
 
 def outcome(record: AuditRecord) -> str:
@@ -20,7 +35,49 @@ def outcome(record: AuditRecord) -> str:
     lenient = sum(finding.accepted and finding.verdict != "upheld" for finding in record.findings)
     accepted = f" ({lenient:,} accepted)" if lenient else ""
     result = "passed" if record.passed else "did not pass"
-    return f"The audit {result}: of {count(len(record.findings), 'norm')}, {parts}{accepted}."
+    return f"The audit {result}: of {count(len(record.findings), *noun(record))}, {parts or 'none tested'}{accepted}."
+
+
+def qualifier(finding: Finding) -> str:
+    """Say so where a finding's acceptance is not what its verdict suggests."""
+    if finding.accepted == (finding.verdict == "upheld"):
+        return ""
+    return " (accepted)" if finding.accepted else " (not accepted)"
+
+
+def headline(finding: Finding) -> str:
+    return f"{finding.verdict}{qualifier(finding)}: {finding.summary}"
+
+
+def statement_in_words(finding: Finding) -> str:
+    """Read out a rule's clause, for someone who has never seen one. The other statements need no help."""
+    if finding.kind != "rule":
+        return finding.statement
+    clause, _, exceptions = finding.statement.partition(", unless ")
+    head, _, body = (part.strip() for part in clause.partition("<-"))
+    atoms = series(re.sub("^-", "not ", atom) for atom in body.split(", "))
+    demand = f"must not get {head[1:]}" if head.startswith("-") else f"must get {head}"
+    unless = f", unless it is {re.sub(r'(?<![^ ])-', 'not ', exceptions)}" if exceptions else ""
+    return f"Every input {f'that is {atoms} ' if atoms else ''}{demand}{unless}."
+
+
+def unexplained(record: AuditRecord) -> bool:
+    """Say whether the audit did not pass although no finding stands in its way."""
+    return not record.passed and all(finding.accepted for finding in record.findings)
+
+
+def unsteadiness(record: AuditRecord) -> str:
+    """Warn of a model that does not stand by its answers. For any other, return nothing."""
+    if record.repeats is None or not record.repeats.differed:
+        return ""
+    return (
+        f"The model gave a different answer to {record.repeats.differed:,} of the "
+        f"{count(record.repeats.asked, 'input')} that it was asked about twice. Another run may reach other verdicts."
+    )
+
+
+def subclass_in_words(subclass: Subclass) -> str:
+    return f"{subclass.summary} ({subclass.hits:,} of {count(subclass.inputs, 'held-out row')})"
 
 
 def worst_first(record: AuditRecord) -> list[Finding]:
@@ -29,6 +86,15 @@ def worst_first(record: AuditRecord) -> list[Finding]:
 
 def topic_name(topic: TopicReport) -> str:
     return ", ".join(topic.terms) or "all inputs"
+
+
+def non_monotonicity(finding: Finding) -> str:
+    pair = finding.non_monotonic[0]
+    general, specific = finding.topics[pair.general], finding.topics[pair.specific]
+    return (
+        f"Non-monotonic in {count(len(finding.non_monotonic), 'pair')} of topics: for one, "
+        f"[{topic_name(general)}] is {general.status} and [{topic_name(specific)}] is {specific.status}."
+    )
 
 
 def answer_in_words(case: Case) -> str:

@@ -1,62 +1,81 @@
 """The report for a terminal: the verdict, the reason and examples, and then the topics and the dialogue."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from rich import box
-from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.cells import cell_len
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from voirdire.record import AuditRecord, Finding, Move
+from voirdire.record import AuditRecord, Finding, Move, Witness
 from voirdire.reports import phrases
+from voirdire.reports.sheets import Sheet, group_sheet, group_tables, topic_sheet
 from voirdire.reports.traces import trace_lines
-from voirdire.wording import count, percent, show, visible
+from voirdire.wording import count, show, visible
 
 _COLOURS = {"violated": "red", "contested": "magenta", "undecided": "yellow", "upheld": "green"}
-_EXAMPLES, _ROWS = 3, 40
+_EXAMPLES, _GROUPS, _ROWS = 3, 20, 40
+_LOG_WIDTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    text: Text
+    indent: int
+    hang: int = 0
+    """How much further the line is indented once it wraps."""
+
+
+_Part = _Line | Sheet
 
 
 def as_text(record: AuditRecord) -> str:
-    written = io.StringIO()
-    print_report(record, Console(file=written, width=110, color_system=None, force_jupyter=False))
-    return written.getvalue()
+    return _written(_report(record))
+
+
+def finding_as_text(finding: Finding) -> str:
+    return _written(_verdict(finding))
 
 
 def print_report(record: AuditRecord, console: Console) -> None:
-    title = f"{record.policy.name}. " if record.policy else ""
-    console.print(
-        Text.assemble(_badge(record.verdict), _text(f"  {title}{phrases.outcome(record)}", "bold")), soft_wrap=True
-    )
-    for note in record.notes:
-        console.print(_text(note), soft_wrap=True)
-    findings = phrases.worst_first(record)
-    for finding in findings:
-        _print(console, _verdict(finding))
-    for finding in findings:
-        if finding.kind == "rule" or len(finding.topics) > 1:
-            _print(console, _argumentation(finding))
-    console.print()
-    for line in (*phrases.provenance(record), *(line for warning in record.warnings for line in warning.lines())):
-        console.print(_text(line, "dim"), soft_wrap=True)
+    _print(console, _report(record))
 
 
-def _print(console: Console, parts: Iterator[RenderableType]) -> None:
-    console.print()
+def _written(parts: Iterable[_Part]) -> str:
+    written = io.StringIO()
+    _print(Console(file=written, width=_LOG_WIDTH, color_system=None, force_jupyter=False, force_terminal=False), parts)
+    return written.getvalue()
+
+
+def _print(console: Console, parts: Iterable[_Part]) -> None:
     for part in parts:
-        # Only a terminal has a width to wrap at. In a file or a log, a sentence stays on one line.
-        if isinstance(part, Padding) and isinstance(part.renderable, Text) and not console.is_terminal:
-            console.print(Text(" " * part.left) + part.renderable, soft_wrap=True)
-        elif isinstance(part, Table):
-            width = None if console.is_terminal else 200
-            options = console.options.update(width=(width or console.width) - 2)
-            for line in console.render_lines(part, options, pad=False):
-                row = Text.assemble("  ", *((segment.text, segment.style or "") for segment in line))
-                row.rstrip()
-                console.print(row, soft_wrap=True)
-        else:
-            console.print(part)
+        for line in _lay_out(console, part) if isinstance(part, Sheet) else _wrap(console, part):
+            line.rstrip()
+            console.print(line, soft_wrap=True)
+
+
+def _wrap(console: Console, line: _Line) -> Iterator[Text]:
+    # Only a terminal has a width to wrap at. In a file or a log, a sentence stays on one line.
+    width = max(console.width - line.indent - line.hang, 10)
+    for number, piece in enumerate(line.text.wrap(console, width) if console.is_terminal else [line.text]):
+        yield Text(" " * (line.indent + (line.hang if number else 0))) + piece
+
+
+def _lay_out(console: Console, sheet: Sheet) -> Iterator[Text]:
+    width = (console.width if console.is_terminal else _LOG_WIDTH) - 2
+    if sum(max(map(cell_len, column)) + 2 for column in zip(sheet.headings, *sheet.rows, strict=True)) - 2 > width:
+        sheet = sheet.narrowed()
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for position, heading in enumerate(sheet.headings):
+        figure = position in sheet.figures
+        table.add_column(_text(heading), justify="right" if figure else "left", overflow="fold")
+    for row in sheet.rows:
+        table.add_row(*map(_text, row))
+    for line in console.render_lines(table, console.options.update(width=width), pad=False):
+        yield Text.assemble("  ", *((segment.text, segment.style or "") for segment in line))
 
 
 def _text(words: str, style: str = "") -> Text:
@@ -64,107 +83,108 @@ def _text(words: str, style: str = "") -> Text:
     return Text(visible(words), style)
 
 
-def _line(words: str, indent: int = 2, style: str = "") -> Padding:
-    return Padding(_text(words, style), (0, 0, 0, indent), expand=False)
+def _line(words: str = "", indent: int = 2, style: str = "", hang: int = 0) -> _Line:
+    return _Line(_text(words, style), indent, hang)
 
 
 def _badge(verdict: str) -> Text:
     return Text(verdict.upper(), f"bold {_COLOURS[verdict]}")
 
 
-def _table(
-    headings: Sequence[str], rows: Sequence[Sequence[str]], *, figures: Sequence[int]
-) -> Iterator[RenderableType]:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position, heading in enumerate(headings):
-        table.add_column(_text(heading), justify="right" if position in figures else "left", overflow="fold")
-    for row in rows[:_ROWS]:
-        table.add_row(*map(_text, row))
-    yield table
-    if len(rows) > _ROWS:
-        yield _line(f"... and {len(rows) - _ROWS:,} more, which --format json lists")
+def _report(record: AuditRecord) -> Iterator[_Part]:
+    title = f"{record.policy.name}. " if record.policy else ""
+    yield _Line(Text.assemble(_badge(record.verdict), _text(f"  {title}{phrases.outcome(record)}", "bold")), 0)
+    for note in record.notes:
+        yield _line(note, 0)
+    if record.repeats is not None and record.repeats.differed:
+        yield _line()
+        yield _line(f"UNSTEADY ANSWERS  {phrases.unsteadiness(record)}", 0, "bold yellow")
+        for witness in record.repeats.witnesses[:_EXAMPLES]:
+            yield _line(f"- {witness.summary}", hang=2)
+    findings = phrases.worst_first(record)
+    for finding in findings:
+        yield _line()
+        yield from _verdict(finding)
+    # The argumentation decides no verdict, so it is told only where the policy asks for it or it has the page alone.
+    argued = [
+        finding
+        for finding in findings
+        if len(finding.topics) - len(finding.subclasses) > 1 or (finding.kind == "rule" and len(findings) == 1)
+    ]
+    for finding in argued:
+        yield _line()
+        yield from _topics(finding)
+    if argued and argued[0].moves:
+        yield _line()
+        yield _line(
+            f"Dialogue on the class of {argued[0].norm}, {count(argued[0].moves[-1].number, 'move')}", 0, "bold"
+        )
+        yield from _moves(argued[0].moves)
+    yield _line()
+    for line in (*phrases.provenance(record), *(line for warning in record.warnings for line in warning.lines())):
+        yield _line(line, 0, "dim", hang=2)
 
 
-def _verdict(finding: Finding) -> Iterator[RenderableType]:
-    accepted = " (accepted)" if finding.accepted and finding.verdict != "upheld" else ""
-    yield Padding(Text.assemble(_text(f"{finding.norm}: ", "bold"), _badge(finding.verdict), accepted), 0, expand=False)
+def _verdict(finding: Finding) -> Iterator[_Part]:
+    name = _text(f"{finding.norm}: ", "bold")
+    yield _Line(Text.assemble(name, _badge(finding.verdict), phrases.qualifier(finding)), 0)
     yield _line(finding.summary)
     for note in finding.notes:
         yield _line(note)
-    for witness in finding.witnesses[:_EXAMPLES]:
-        yield _line(f"- {witness.summary} ({witness.origin})")
-        for case in witness.cases[:1]:
-            if finding.kind == "rule":
-                if case.name.startswith("row") and finding.columns:
-                    yield _line(
-                        "input: " + show({name: case.input.get(name) for name in finding.columns}, 200), 6, "dim"
-                    )
-                yield _line(f"answer: {phrases.answer_in_words(case)}", 6, "dim")
+    # A parity witness only repeats a row of the table.
+    for witness in finding.witnesses[: 0 if finding.kind == "parity" else _EXAMPLES]:
+        yield from _witness(finding, witness)
     for line in trace_lines(finding.trace, _ROWS) if finding.trace else ():
-        yield _line(line)
-    if finding.groups:
-        yield from _groups(finding)
+        yield _line(line.lstrip(" "), 2 + len(line) - len(line.lstrip(" ")), hang=3)
+    if finding.subclasses:
+        yield _line("Where failures gather:")
+        for subclass in finding.subclasses[:_EXAMPLES]:
+            yield _line(f"- {phrases.subclass_in_words(subclass)}", hang=2)
+    yield from _groups(finding)
     if finding.statement:
-        yield _line(f"{'Property' if finding.kind == 'verify' else 'Norm'}: {finding.statement}", style="dim")
+        yield _line(f"{'Property' if finding.kind == 'verify' else 'Norm'}: {finding.statement}", style="dim", hang=2)
     for words in filter(None, (finding.description, finding.source and f"Source: {finding.source}")):
         yield _line(" ".join(words.split()), style="dim")
 
 
-def _groups(finding: Finding) -> Iterator[RenderableType]:
-    rows = [
-        [
-            show(group.group, 120),
-            f"{group.size:,}",
-            f"{group.counts['breaches']:,}",
-            f"{percent(group.interval.low or 0)} to {percent(group.interval.high or 0)}" if group.interval else "",
-            group.verdict or "not judged",
-        ]
-        for group in finding.groups
-    ]
-    yield from _table(
-        ["Group", "Inputs", "Breaches", "Share" if any(row[3] for row in rows) else "", "Verdict"], rows, figures=(1, 2)
-    )
+def _witness(finding: Finding, witness: Witness) -> Iterator[_Part]:
+    yield _line(f"- {witness.summary} ({witness.origin})", hang=2)
+    for case in witness.cases[: 1 if finding.kind == "rule" else 0]:
+        if case.name.startswith(("row", "a copy of row")) and finding.columns:
+            cells = {name: case.input[name] for name in finding.columns if name in case.input}
+            yield _line(f"input: {show(cells, 200)}", 6, "dim", hang=2)
+        yield _line(f"answer: {phrases.answer_in_words(case)}", 6, "dim", hang=2)
 
 
-def _argumentation(finding: Finding) -> Iterator[RenderableType]:
+def _groups(finding: Finding) -> Iterator[_Part]:
+    tables, left_out = group_tables(finding, _GROUPS)
+    for groups in tables:
+        sheet = group_sheet(finding, groups)
+        yield _line()
+        if sheet.caption:
+            yield _line(f"{sheet.caption}:")
+        yield sheet
+    if left_out:
+        yield _line(f"... and {count(left_out, 'more group')}, none worse, which --format json lists")
+    if tables:
+        yield _line()
+
+
+def _topics(finding: Finding) -> Iterator[_Part]:
     yield _line(f"Topics of {finding.norm}, under {finding.semantics} semantics", 0, "bold")
-    names = list(dict.fromkeys(name for topic in finding.topics for name in topic.descriptors))
-    rows = [
-        [
-            phrases.topic_name(topic),
-            f"{topic.inputs:,}",
-            f"{topic.unknown:,}",
-            *(f"{topic.descriptors[name].arguments:,}" if name in topic.descriptors else "" for name in names),
-            f"{topic.attacks:,}",
-            topic.status,
-        ]
-        for topic in finding.topics
-    ]
-    yield from _table(
-        ["Topic", "Inputs", "Unknown", *names, "Attacks", "Status"], rows, figures=range(1, len(names) + 4)
-    )
+    yield topic_sheet(finding, _ROWS)
+    if len(finding.topics) > _ROWS:
+        yield _line(f"... and {len(finding.topics) - _ROWS:,} more, which --format json lists")
     if finding.belief is not None:
         yield _line(f"Belief: {finding.belief} ({phrases.BELIEFS[finding.belief]}).")
     if finding.non_monotonic:
-        general, specific = (
-            finding.topics[index] for index in (finding.non_monotonic[0].general, finding.non_monotonic[0].specific)
-        )
-        yield _line(
-            f"Non-monotonic in {count(len(finding.non_monotonic), 'pair')} of topics: for one, "
-            f"[{phrases.topic_name(general)}] is {general.status} "
-            f"and [{phrases.topic_name(specific)}] is {specific.status}."
-        )
-    yield _line(
-        "Status and belief measure how consistent the answers are. They do not decide the verdict.", style="dim"
-    )
-    yield Text()
-    yield _line(f"Dialogue on the class, {count(finding.moves[-1].number, 'move')}", 0, "bold")
-    yield from _moves(finding.moves)
+        yield _line(phrases.non_monotonicity(finding))
+    yield _line(phrases.CONSISTENCY_ONLY, style="dim")
 
 
-def _moves(moves: Sequence[Move]) -> Iterator[RenderableType]:
+def _moves(moves: Sequence[Move]) -> Iterator[_Part]:
     shown = [move for position, move in enumerate(moves) if position < 4 or move.act == "close"]
     for before, move in zip([None, *shown], shown, strict=False):
         if before is not None and move.number > before.number + 1:
             yield _line("...")
-        yield _line(f"{move.number}. {move.agent} {move.act}s: {move.text}")
+        yield _line(f"{move.number}. {move.agent} {move.act}s: {move.text}", hang=3)

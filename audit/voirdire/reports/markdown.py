@@ -1,0 +1,91 @@
+"""The report in GitHub's Markdown, for a pull request or a job summary."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from voirdire.record import AuditRecord, Finding
+from voirdire.reports import phrases, scope
+from voirdire.reports.sheets import Sheet, group_sheet, group_tables, topic_sheet
+from voirdire.reports.traces import trace_lines
+from voirdire.wording import count, visible
+
+_DETAILED, _EXAMPLES, _ROWS = 50, 3, 40
+
+# An underscore inside a word is no markup. A colon, a dot or an @ in some places would make a link or an emoji.
+_MARKUP = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]", re.IGNORECASE)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def as_markdown(record: AuditRecord) -> str:
+    return "\n\n".join(filter(None, _blocks(record))) + "\n"
+
+
+def _escape(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", visible(text).strip()).translate(_ENTITIES)
+    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
+
+
+def _blocks(record: AuditRecord) -> Iterator[str]:
+    yield f"# {record.verdict.upper()}: {_escape(phrases.title(record))}"
+    yield f"**{_escape(phrases.outcome(record))}**"
+    yield from map(_escape, record.notes)
+    if record.repeats is not None and record.repeats.differed:
+        yield f"> **Unsteady answers.** {_escape(phrases.unsteadiness(record))}"
+        yield _list(witness.summary for witness in record.repeats.witnesses[:_EXAMPLES])
+    findings = phrases.worst_first(record)
+    rows = [[finding.norm, finding.verdict + phrases.qualifier(finding), finding.summary] for finding in findings]
+    yield _table(Sheet([phrases.noun(record)[0].capitalize(), "Verdict", "Reason"], rows, range(0)))
+    for finding in findings[:_DETAILED]:
+        yield from _finding(finding)
+    yield _more(len(findings) - _DETAILED, "finding")
+    yield "## What was not tested"
+    gaps = list(scope.untested(record))
+    yield _list([*gaps[:_ROWS], *scope.limits(record)])
+    yield _more(len(gaps) - _ROWS, "gap")
+    yield "## What was audited"
+    warnings = (" ".join(map(str.strip, warning.lines())) for warning in record.warnings[:_ROWS])
+    designs = (f"Design: {file.name}." for design in record.designs for file in design.files)
+    yield _list([*phrases.provenance(record), *designs, f"Date: {record.date}.", *warnings])
+    yield _more(len(record.warnings) - _ROWS, "warning")
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield f"## {_escape(finding.norm)}: {finding.verdict}{phrases.qualifier(finding)}"
+    yield from map(_escape, (finding.summary, *finding.notes))
+    if finding.kind != "parity":
+        yield _list(f"{witness.summary} ({witness.origin})" for witness in finding.witnesses[:_EXAMPLES])
+    if finding.trace is not None:
+        # No line of an indented block can end it, as a fence in a user's text could.
+        summary, *steps = trace_lines(finding.trace, _ROWS)
+        yield _escape(summary)
+        yield "\n".join(f"    {visible(line)}" for line in steps)
+    if finding.subclasses:
+        yield "Where failures gather:"
+        yield _list(map(phrases.subclass_in_words, finding.subclasses))
+    tables, left_out = group_tables(finding, _ROWS)
+    for groups in tables:
+        sheet = group_sheet(finding, groups)
+        yield _escape(sheet.caption)
+        yield _table(sheet)
+    yield _more(left_out, "group")
+    if len(finding.topics) > 1:
+        yield _table(topic_sheet(finding, _ROWS))
+        yield _more(len(finding.topics) - _ROWS, "topic")
+        yield (f"Belief: {finding.belief}. " if finding.belief else "") + phrases.CONSISTENCY_ONLY
+    about = {"Statement": finding.statement, "Description": finding.description, "Source": finding.source}
+    yield from (f"*{name}:* {_escape(' '.join(words.split()))}" for name, words in about.items() if words)
+
+
+def _list(items: Iterable[str]) -> str:
+    return "\n".join(f"- {_escape(item)}" for item in items)
+
+
+def _table(sheet: Sheet) -> str:
+    rule = ["--:" if column in sheet.figures else "---" for column in range(len(sheet.headings))]
+    rows = [map(_escape, sheet.headings), rule, *(map(_escape, row) for row in sheet.rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _more(number: int, noun: str) -> str:
+    return f"The JSON record has {count(number, f'more {noun}')}." if number > 0 else ""

@@ -1,0 +1,92 @@
+"""Fill the templates, leaving out detail until the page is small enough."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from voirdire import wording
+from voirdire.record import AuditRecord
+from voirdire.reports import phrases, scope, sheets
+from voirdire.reports.page import attacks, charts, lattice, runs, witnesses
+
+MOST_BYTES = 1_900_000
+
+
+@dataclass(frozen=True, slots=True)
+class Room:
+    """The most that a page shows of each thing. It says what it leaves out."""
+
+    listed: int
+    detailed: int
+    rows: int
+    witnesses: int
+    characters: int
+
+
+# The last is so tight that no record overflows it.
+_ROOMS = (
+    Room(listed=2000, detailed=200, rows=200, witnesses=10, characters=2000),
+    Room(listed=2000, detailed=60, rows=60, witnesses=3, characters=1000),
+    Room(listed=2000, detailed=15, rows=40, witnesses=3, characters=500),
+    Room(listed=300, detailed=5, rows=20, witnesses=1, characters=300),
+    Room(listed=100, detailed=0, rows=10, witnesses=0, characters=200),
+)
+
+
+def as_html(record: AuditRecord) -> str:
+    return _page(record, embedded=False)
+
+
+def as_notebook_html(record: AuditRecord) -> str:
+    """Return the verdicts as a plain table, and the whole report in a frame that keeps its styles to itself."""
+    # The quotation marks and ampersands of a page are all that could end or change the attribute that holds it.
+    page = Markup(_page(record, embedded=True).replace("&", "&amp;").replace('"', "&quot;"))
+    return _ascii(_environment().get_template("notebook.html").render(record=record, room=_ROOMS[-2], page=page))
+
+
+def _page(record: AuditRecord, *, embedded: bool) -> str:
+    template = _environment().get_template("report.html")
+    for room in _ROOMS:
+        pieces, size = [], 0
+        for piece in map(_ascii, template.generate(record=record, room=room, embedded=embedded)):
+            pieces.append(piece)
+            if (size := size + len(piece)) > MOST_BYTES:
+                break
+        else:
+            return "".join(pieces)
+    raise AssertionError("the tightest page is too large")
+
+
+def _ascii(markup: str) -> str:
+    """In ASCII, the page reads the same whatever encoding the shell gives to standard output."""
+    return str(markup).encode("ascii", "xmlcharrefreplace").decode()
+
+
+@pass_context
+def _tame(context: Context, value: object) -> object:
+    """Cut every text that a template writes, and spell out its control characters. Jinja then escapes it."""
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return wording.show(wording.visible(value), context["room"].characters)
+    return value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_tame,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        module.__name__.rpartition(".")[2]: module
+        for module in (wording, phrases, scope, sheets, attacks, charts, lattice, runs, witnesses)
+    }
+    return environment

@@ -1,0 +1,104 @@
+"""The report as SARIF 2.1.0: a rule for each finding, and a result for each that is not a plain pass."""
+
+import json
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+from urllib.parse import quote
+
+from voirdire.errors import Diagnostic
+from voirdire.record import AuditRecord, Finding
+from voirdire.reports import phrases
+from voirdire.wording import visible
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_EXAMPLES = 3
+
+_Object = dict[str, Any]
+
+
+def as_sarif(record: AuditRecord) -> str:
+    rules: dict[str, _Object] = {}
+    results = []
+    for finding in record.findings:
+        name = visible(finding.norm)
+        rules.setdefault(name, _rule(name, finding))
+        if not (finding.accepted and finding.verdict == "upheld"):
+            results.append(_result(name, record, finding))
+    if phrases.unexplained(record):
+        results.append({"level": "error", "message": _message(phrases.outcome(record))})
+    notifications = [_notification(warning) for warning in record.warnings]
+    if unsteady := phrases.unsteadiness(record):
+        notifications.insert(0, {"level": "warning", "message": _message(unsteady)})
+    driver = {"name": "voirdire", "version": record.versions.get("voirdire", "unknown"), "rules": [*rules.values()]}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "results": results,
+        "properties": {"verdict": record.verdict, "passed": record.passed},
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(name: str, finding: Finding) -> _Object:
+    about = " ".join((finding.description or finding.statement or name).split())
+    return {
+        "id": name,
+        "shortDescription": _message(finding.statement or name),
+        "fullDescription": _message(about),
+        "help": _message(f"{about} Source: {finding.source}" if finding.source else about),
+        "properties": {"kind": finding.kind, "verdict": finding.verdict},
+    }
+
+
+def _result(name: str, record: AuditRecord, finding: Finding) -> _Object:
+    examples = [] if finding.kind == "parity" else [f"{witness.summary}." for witness in finding.witnesses[:_EXAMPLES]]
+    examples += [finding.trace.summary] if finding.trace else []
+    path = _file_of(record, finding)
+    return {
+        "ruleId": name,
+        "kind": "fail",
+        "level": "warning" if finding.accepted else "error",
+        "message": _message(f"{finding.norm} is {phrases.headline(finding)}", *examples),
+        "locations": [] if path is None else [_location(path, finding.line)],
+        "properties": {"verdict": finding.verdict, "accepted": finding.accepted, "counts": finding.counts},
+    }
+
+
+def _file_of(record: AuditRecord, finding: Finding) -> str | None:
+    """Return the policy, or else the file of the design that has the property on its line."""
+    if record.policy is not None:
+        return record.policy.path
+    files = [file for design in record.designs for file in design.files]
+    statement = "".join(finding.statement.split())
+    for file in files:
+        onward = "".join("".join(file.text.split("\n")[finding.line - 1 :]).split())
+        if statement and statement in onward:
+            return file.name
+    return files[0].name if files else None
+
+
+def _notification(warning: Diagnostic) -> _Object:
+    return {
+        "level": "warning",
+        "message": _message(f"{warning.code}: {warning.message}", *filter(None, [warning.hint])),
+        "locations": [_location(warning.path, warning.line)],
+    }
+
+
+def _location(path: str, line: int) -> _Object:
+    return {"physicalLocation": {"artifactLocation": {"uri": _uri(path)}, "region": {"startLine": max(line, 1)}}}
+
+
+def _uri(path: str) -> str:
+    """The record may have been made on another system than this."""
+    windows = PureWindowsPath(path)
+    uri = quote(windows.as_posix() if "\\" in path else PurePosixPath(path).as_posix(), errors="replace")
+    if windows.is_absolute():
+        return f"file:{uri}" if uri.startswith("//") else f"file:///{uri.replace('%3A', ':', 1)}"
+    return f"file://{uri}" if uri.startswith("/") else uri
+
+
+def _message(*lines: str) -> _Object:
+    """Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link (sections 3.11.5 and 3.11.6)."""
+    text = "\n".join(map(visible, lines))
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
