@@ -4,11 +4,13 @@ import tempfile
 import threading
 from collections import Counter
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
 from voirdire import ModelError
 from voirdire.errors import VoirdireError
@@ -49,12 +51,25 @@ def test_a_row_asked_twice_reaches_the_model_in_every_run(tmp_path):
         assert model.asked == list(range(100))
 
 
-@pytest.mark.parametrize("identity", [{"name": "other"}, {"sha256": "0" * 64}, {"variant": "other fields"}])
+@pytest.mark.parametrize("identity", [{"name": "other"}, {"sha256": "0" * 64}])
 def test_another_model_is_served_nothing(tmp_path, identity):
     journal(Model(), tmp_path).answer(ROWS)
     other = journal(Model(), tmp_path, **identity)
     other.answer(ROWS)
     assert other.resumed == 0
+
+
+def test_a_change_that_the_hash_misses_and_no_sample_could_show_is_served_nothing(tmp_path):
+    def resumed(model, **options):
+        suspect = Journal(load_suspect(model, **options), tmp_path / "journal")
+        suspect.answer(ROWS[["x"]])
+        return suspect.resumed
+
+    assert [resumed(lambda f: f.x > 500), resumed(lambda f: f.x > 600), resumed(lambda f: f.x > 600)] == [0, 0, 92]
+    (tmp_path / "m.py").write_text(f"import joblib\nmodel = joblib.load({str(tmp_path / 'weights')!r})")
+    for strength, fields, expected in [(1, (), 0), (2, (), 0), (2, ["probability"], 0), (2, (), 92)]:
+        joblib.dump(LogisticRegression(C=strength).fit(ROWS[["x"]], ROWS.x > 49), tmp_path / "weights")
+        assert resumed(f"{tmp_path / 'm.py'}:model", fields=fields) == expected
 
 
 def test_a_model_that_changed_under_its_name_is_asked_afresh(tmp_path):

@@ -150,6 +150,7 @@ SAID = f"{TOKEN} of auditor:pass@word, key=query%2Bsecret or query+secret"
         (503, SAID.encode()),
         (200, SAID.encode()),
         [SAID] * 20,
+        (200, str([SAID] * 20).replace("'", '"').replace("/", "\\/").encode()),
         (400, b"x" * 585 + SAID.encode()),
     ],
 )

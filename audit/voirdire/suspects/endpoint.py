@@ -53,4 +53,4 @@ class Endpoint:
         return self._secrets.sub("***", text)
 
     def is_echoed_in(self, reply: bytes) -> bool:
-        return any(key in reply for key in self._keys)
+        return any(key in reply or key.replace(b"/", b"\\/") in reply for key in self._keys)

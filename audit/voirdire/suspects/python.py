@@ -27,9 +27,15 @@ class PythonSuspect:
             raise InputError(Place(name).error("no-model", f"this is {what}, not a model", hint))
         self._model, self._predict = model, predict
         self._scores = sorted(SCORES.intersection(fields))
-        self.variant = repr(self._scores)
         fitted_on = getattr(model, "feature_names_in_", None)
         self.features = None if fitted_on is None else tuple(map(str, fitted_on))
+
+    @property
+    def variant(self) -> str:
+        """What shapes the answers beyond `sha256`: a source file's hash misses the estimator that it loads."""
+        code = getattr(self._predict, "__code__", None)
+        constants = code and [each for each in code.co_consts if isinstance(each, str | int | float)]
+        return repr((self._scores, estimators.content_hash(self._model), code and code.co_code, constants))
 
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
         rows, place = len(inputs), Place(self.name)
