@@ -21,8 +21,8 @@ app = typer.Typer(
 )
 for command in (auditing.demo, auditing.audit, policies.check, policies.init, policies.schema):
     app.command()(command)
-for command in (designs.verify, designs.simulate):
-    app.command()(command)
+app.command()(designs.verify)
+app.command()(designs.simulate)
 app.command(context_settings=solving.UNPARSED)(solving.solve)
 # Typer would load pydantic to check a `--help` that has no default, and `solve` should not wait for that.
 app.info.context_settings = {**(app.info.context_settings or {}), "default_map": {"help": False}}

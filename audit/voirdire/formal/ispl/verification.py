@@ -1,0 +1,163 @@
+"""Check claims about a system within the limits of time and memory, keeping whatever is settled before they run out."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from oxidd.util import DDMemoryError
+
+from voirdire.errors import Diagnostic
+from voirdire.formal.ispl.checking import Checker
+from voirdire.formal.ispl.evidence import find_trace
+from voirdire.formal.ispl.formulae import Claim
+from voirdire.formal.ispl.narration import describe
+from voirdire.formal.ispl.space import Set
+from voirdire.formal.ispl.system import System
+from voirdire.formal.ispl.vacuity import Scrutiny, Vacuity
+from voirdire.formal.outcomes import Deadline, Exhausted, nothing_to_check, property_finding
+from voirdire.limits import DIAGRAM_NODES
+from voirdire.record import Finding, Trace
+from voirdire.wording import count, series
+
+_GRACE_SECONDS = 0.2
+_STACK_BYTES = 64 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    findings: list[Finding]
+    warnings: list[Diagnostic]
+
+
+def verify_claims(build: Callable[[], System], claims: Sequence[Claim], deadline: Deadline) -> Verification:
+    """Return a finding for each claim. `build` makes the system, or returns one that was made with this deadline.
+
+    One operation on diagrams cannot be interrupted, so the work has a thread of its own. If that is still busy when
+    time is up it is left behind, and stops once the operation ends.
+    """
+    work = _Work(build, [_Case(claim) for claim in claims])
+    usual = threading.stack_size(_STACK_BYTES)
+    try:
+        thread = threading.Thread(target=work.run, daemon=True)
+        thread.start()
+    finally:
+        threading.stack_size(usual)
+    thread.join(min(deadline.left + _GRACE_SECONDS, threading.TIMEOUT_MAX))
+    if work.failure is not None:
+        raise work.failure
+    findings = [case.finding(work.states, work.cause or deadline.cause) for case in work.cases]
+    return Verification(findings or [nothing_to_check(work.states)], list(work.warnings))
+
+
+@dataclass(slots=True)
+class _Case:
+    claim: Claim
+    outcome: tuple[bool, Vacuity | None] | None = None
+    trace: Trace | None = None
+    traced: bool = False
+    cause: str = ""
+
+    def finding(self, states: int | None, cause: str) -> Finding:
+        holds, vacuity = self.outcome or (None, None)
+        cause, notes = self.cause or cause, list(self.claim.notes)
+        if holds is False and not self.traced:
+            notes.append(f"There is no counterexample to show, because {cause}.")
+        return property_finding(
+            self.claim.property,
+            holds,
+            states=states,
+            vacuous=vacuity.reason if vacuity else "",
+            cause=cause,
+            trace=self.trace,
+            notes=notes,
+            route="decision diagrams",
+        )
+
+
+@dataclass(slots=True)
+class _Work:
+    build: Callable[[], System]
+    cases: list[_Case]
+    states: int | None = None
+    warnings: list[Diagnostic] = field(default_factory=list)
+    cause: str = ""
+    failure: BaseException | None = None
+
+    def run(self) -> None:
+        try:
+            self.cause = _attempt(self._verify)
+        except BaseException as error:
+            self.failure = error
+
+    def _verify(self) -> None:
+        system = self.build()
+        self.states = system.space.count(system.reachable)
+        checker = Checker.of(system)
+        self.warnings += _warnings(checker)
+        scrutiny = Scrutiny(checker)
+        # Every verdict comes before any trace, since time may run out.
+        for case in self.cases:
+            case.cause = _attempt(partial(_decide, case, checker, scrutiny))
+            if case.cause:
+                system.space.manager.gc()
+        for case in self.cases:
+            case.cause = case.cause or _attempt(partial(_trace, case, checker))
+
+
+def _attempt(work: Callable[[], None]) -> str:
+    """Return what ran out, if anything did."""
+    try:
+        work()
+    except Exhausted as cause:
+        return str(cause)
+    except (DDMemoryError, MemoryError):
+        return f"memory ran out, within {DIAGRAM_NODES}"
+    return ""
+
+
+def _decide(case: _Case, checker: Checker, scrutiny: Scrutiny) -> None:
+    holds = checker.holds(case.claim.formula)
+    case.outcome = holds, scrutiny.vacuity(case.claim.formula) if holds else None
+
+
+def _trace(case: _Case, checker: Checker) -> None:
+    assert case.outcome is not None
+    holds, vacuity = case.outcome
+    if vacuity is None:
+        case.trace = find_trace(checker, case.claim.formula, holds)
+    elif vacuity.sceptic is not None:
+        case.trace = find_trace(vacuity.sceptic, case.claim.formula, False)
+    case.traced = True
+
+
+def _warnings(checker: Checker) -> Iterator[Diagnostic]:
+    system, model, space = checker.system, checker.model, checker.space
+    if not system.initial.satisfiable():
+        yield model.initial_place.warning("no-initial-state", "no state is initial, so every formula holds")
+        return
+    for line, variable, states in system.overflows:
+        message = f"{variable} can be given what is no whole number from {variable.values[0]} to {variable.values[-1]}"
+        hint = f"the line then leads to no state; it first happens {_first(system, states)[1]}"
+        yield line.place.warning("overflow", message, hint)
+    if system.dead_ends.satisfiable():
+        state, when = _first(system, system.dead_ends)
+        stuck = [name for name in model.agents if not (state & system.can_act(name)).satisfiable()]
+        why = f"the protocol of {series(stuck)} allows no action" if stuck else "every joint action overflows"
+        lines = [line.place for line, _, states in system.overflows if (state & states).satisfiable()]
+        place = model.agents[stuck[0]].place if stuck else lines[0]
+        yield place.warning("deadlock", "a reachable state has no successor", f"{why} {when}")
+    hidden = system.reachable & ~checker.universe
+    if not checker.initial.satisfiable():
+        yield model.fairness_place.warning("no-fair-state", "no run meets these conditions, so every formula holds")
+    elif hidden.satisfiable():
+        message = f"no fair run passes through {count(space.count(hidden), 'reachable state')}, which formulae ignore"
+        yield model.fairness_place.warning("unfair-states", message, f"one is met {_first(system, hidden)[1]}")
+
+
+def _first(system: System, states: Set) -> tuple[Set, str]:
+    """Return one of the earliest states of a set, and a phrase that says when and where it is."""
+    steps, ring = next((n, ring) for n, ring in enumerate(system.rings) if (ring & states).satisfiable())
+    state = system.space.pick(ring & states, system.space.state_bits)
+    when = f"after {count(steps, 'step')}" if steps else "at the start"
+    return state, f"{when}, where {describe(system.space.read(state, system.space.variables))}"
