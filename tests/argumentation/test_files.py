@@ -36,7 +36,7 @@ def test_each_spelling_gives_one_graph(text):
 
 
 FAULTS = {
-    "an empty file": ("g", "", "g:1:1: syntax: an i23 file starts with `p af N`, but there is nothing"),
+    "an empty file": ("g.apx", "\n", "g.apx:1:1: empty-file"),
     "no header": ("g", "# c\n1 2\n", "g:2:1: syntax: an i23 file starts with `p af N`, not `1 2`"),
     "a negative size": ("g", "p af -1\n", "g:1:1: syntax"),
     "another problem": ("g", "p aba 3\n", "g:1:1: syntax"),

@@ -133,6 +133,13 @@ def test_a_sceptical_answer_does_not_visit_each_choice_in_unrelated_components(s
     assert Reasoner(graph, semantics, seconds=20).sceptical(np.array([3])) == (True, None)
 
 
+@pytest.mark.parametrize("semantics", ["preferred", "ideal"])
+def test_many_components_are_settled_together(semantics):
+    graph = framework(4000, [(a, a - a % 4 + (a + 1) % 4) for a in range(4000)])
+    found = find_extension(graph, semantics, none_of=np.arange(0, 4000, 2), seconds=20)
+    assert found.tolist() == (list(range(1, 4000, 2)) if semantics == "preferred" else [])
+
+
 def test_a_conclusion_can_be_sceptical_where_none_of_its_arguments_is():
     reasoner = Reasoner(framework(4, mutual([(0, 2), (2, 3), (3, 1)])), "stable")
     assert reasoner.sceptical(np.array([0])).witness.tolist() == [1, 2]

@@ -59,7 +59,7 @@ GRAPHS = {
     "million": (sparse, 1_000_000, 1, {"µ-toksia": 5}),
     "directed": (directed, 100_000, 3, {"µ-toksia": None}),
     "mixed": (mixed, 20_000, 3, {"µ-toksia": None}),
-    "tangled": (tangled, 300, 3, {"µ-toksia": None}),
+    "tangled": (tangled, 200, 3, {"µ-toksia": None}),
 }
 # µ-toksia has no task GR, and answers SE-CO with the grounded extension.
 TASKS = {"SE-GR": ("SE-CO", "grounded"), "SE-ST": ("SE-ST", "stable"), "DS-ST": ("DS-ST", "stable")}
@@ -72,10 +72,11 @@ def draw(name):
 
 def save(name, file):
     graph = draw(name)
-    order = np.lexsort([graph.targets, graph.attackers])
+    # µ-toksia refuses an attack that is listed twice.
+    attacks = np.divmod(np.unique(graph.attackers * graph.size + graph.targets), graph.size)
     with file.open("w") as stream:
-        stream.writelines(write_framework(Framework(graph.size, graph.attackers[order], graph.targets[order]), "i23"))
-    return len(order), int(graph.targets[0]) + 1
+        stream.writelines(write_framework(Framework(graph.size, *attacks), "i23"))
+    return len(attacks[0]), int(graph.targets[0]) + 1
 
 
 def check(name, task, query, outputs):

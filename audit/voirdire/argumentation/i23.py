@@ -44,7 +44,7 @@ def _header(text: str, path: str) -> tuple[int, int, int]:
     assert found is not None
     place, words = Place(path, text.count("\n", 0, found.start(1)) + 1), found[1].partition("#")[0].split()
     if len(words) != 3 or words[:2] != ["p", "af"] or not _is_number(words[2]):
-        seen = f"not `{show(found[1].strip())}`" if words else "but there is nothing in it"
+        seen = f"not `{show(found[1].strip())}`" if words else "but this holds only comments"
         hint = "N is the number of arguments; for another format, give --format apx or --format tgf"
         raise InputError(place.error("syntax", f"an i23 file starts with `p af N`, {seen}", hint))
     limits.FRAMEWORK_ARGUMENTS.check(int(words[2]), place)

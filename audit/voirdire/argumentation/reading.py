@@ -53,6 +53,8 @@ class NamedFramework:
 
 def read_framework(text: str, path: str, format: str | None = None) -> NamedFramework:
     """Read the text of the file at `path`. With no `format`, its content tells, or else its name."""
+    if not text or text.isspace():
+        raise InputError(Place(path).error("empty-file", "the file is empty", "the empty graph is `p af 0`"))
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     format = format or _recognise(text, path)

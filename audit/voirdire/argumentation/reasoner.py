@@ -18,6 +18,8 @@ SEMANTICS = ("grounded", "complete", "preferred", "stable", "semi-stable", "stag
 
 # Up to this many arguments and attacks, grounding takes under a second. Past it, clingo gets its own process.
 _GROUNDED_IN_PLACE = 50_000
+# Past this many parts, first try one solve for a stable extension, which is a preferred one too.
+_MANY_PARTS = 50
 
 
 class Answer(NamedTuple):
@@ -170,6 +172,10 @@ class _Search:
             # Proving that no maximal set answers can take a climb for each: a product over the components.
             framework, asked = self.framework.restrict(undecided), question.restrict(undecided)
             if (part_of := parts.split(framework, asked)).any():
+                if semantics == "preferred" and part_of.max() > _MANY_PARTS:
+                    found = self._first("stable", self.framework, question, undecided)
+                    if found is not None:
+                        return found
                 found = parts.find_by_parts(framework, asked, part_of, self._find_in_part)
                 return None if found is None else self.framework.mask(np.flatnonzero(undecided)[found])
         return self._first(semantics, self.framework, question, undecided)

@@ -8,7 +8,7 @@ import clingo
 import numpy as np
 
 from voirdire.argumentation.effort import Effort
-from voirdire.argumentation.framework import NOBODY, Framework, Question
+from voirdire.argumentation.framework import Framework, Question
 from voirdire.arrays import Ints
 
 _ENCODINGS = {
@@ -26,7 +26,7 @@ def solve(framework: Framework, semantics: str, question: Question, effort: Effo
     """Yield each extension that answers the question, once, as its sorted arguments."""
     facts = _facts("att", framework.attackers, framework.targets) + f"arg(0..{framework.size - 1})."
     if semantics == "ideal":
-        facts += _facts("credulous", _Program(facts, _ENCODINGS["complete"], effort).brave())
+        facts += _facts("credulous", _Program(facts, ("complete", "unseen"), effort).gather())
     facts += _facts("barred", question.none_of) + _facts("opposed", question.attacking)
     if question.any_of is not None:
         facts += "seeking." + _facts("wanted", question.any_of)
@@ -51,7 +51,8 @@ class _Program:
     def __init__(self, facts: str, encodings: Sequence[str], effort: Effort) -> None:
         effort.check()
         self._effort = effort
-        self._control = clingo.Control(["--models=0", *(["--heuristic=Domain"] if "maximal" in encodings else [])])
+        guided = "maximal" in encodings or "unseen" in encodings
+        self._control = clingo.Control(["--models=0", *(["--heuristic=Domain"] if guided else [])])
         self._control.add(facts)
         for name in encodings:
             self._control.add((Path(__file__).parent / "encodings" / f"{name}.lp").read_text(encoding="utf-8"))
@@ -74,15 +75,17 @@ class _Program:
                     return
                 yield model
 
-    def brave(self) -> Ints:
+    def gather(self) -> Ints:
         """Return the arguments that some answer set accepts."""
-        self._control.configuration.solve.enum_mode = "brave"  # type: ignore[union-attr]
-        accepted = NOBODY
-        with closing(self.models([])) as models:
-            for model in models:
-                self._effort.check()
-                accepted = _members(model)
-        return accepted
+        seen: set[int] = set()
+        while True:
+            with closing(self.models([])) as models:
+                members = next(map(_members, models), None)
+            if members is None:
+                return np.array(sorted(seen), dtype=np.int64)
+            for argument in set(members.tolist()) - seen:
+                seen.add(argument)
+                self._control.assign_external(clingo.Function("seen", [clingo.Number(argument)]), True)
 
     def summits(self, asking: int, size: int) -> Iterator[list[int]]:
         """Yield assumptions that fix a maximal `covered` set: each one in which the question could have an answer.

@@ -1,7 +1,7 @@
 % Ideal semantics: the largest admissible set inside every preferred extension. It is also the largest
 % admissible set of credulously accepted arguments that no credulously accepted argument attacks.
 % Input:  arg(A), att(A,B)
-%         credulous(A)  A is in some complete extension: a brave consequence of complete.lp
+%         credulous(A)  A is in some complete extension, as unseen.lp finds
 % Output: in(A)         A is accepted; exactly one answer set
 %         defeated(A)   an accepted argument attacks A
 #defined arg/1. #defined att/2. #defined credulous/1.
