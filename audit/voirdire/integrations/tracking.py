@@ -1,0 +1,48 @@
+"""Keep an audit with the MLflow run that trained its model."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from voirdire.errors import InputError, Place
+
+if TYPE_CHECKING:
+    from voirdire.api import Record
+
+_PLACE = Place("log_to_mlflow")
+
+
+def log_to_mlflow(record: "Record", *, run_id: str | None = None, name: str = "voirdire", **saving: Any) -> None:
+    """Log the saved audit, with its report, as artifacts; and its verdict as a tag and as metrics.
+
+    Args:
+        run_id: The run to log to. By default the active one.
+        name: The folder of the artifacts, and the prefix of the tag and the metrics. Each audit in a run needs its own.
+        saving: The options of `Record.save`.
+    """
+    from tempfile import TemporaryDirectory
+
+    try:
+        import mlflow
+    except ImportError as error:
+        hint = 'in a clone of voirdire, run: pip install ".[mlflow]"'
+        raise InputError(_PLACE.error("missing-extra", f"this needs the `mlflow` extra ({error})", hint)) from None
+    if not re.fullmatch(r"\w[\w-]{0,99}", name):
+        raise InputError(_PLACE.error("usage", "`name` is up to 100 letters, digits, _ and -"))
+    if run_id is None:
+        if (active := mlflow.active_run()) is None:
+            hint = "call this inside `with mlflow.start_run():`, or give `run_id`"
+            raise InputError(_PLACE.error("usage", "no MLflow run is active", hint))
+        run_id = active.info.run_id
+    client = mlflow.MlflowClient()
+    # Artifacts are merged, so a second audit would leave a folder that holds files of both.
+    if f"{name}.verdict" in client.get_run(run_id).data.tags:
+        raise InputError(_PLACE.error("usage", f"this run already holds an audit `{name}`", "give another `name`"))
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "audit")
+        record.save(folder, **saving)
+        client.log_artifacts(run_id, str(folder), name)
+    # The verdict comes last, so that no run is marked as passed without its evidence.
+    client.log_metric(run_id, f"{name}.unaccepted", sum(not finding.accepted for finding in record.findings))
+    client.log_metric(run_id, f"{name}.passed", float(record.passed))
+    client.set_tag(run_id, f"{name}.verdict", record.verdict)
