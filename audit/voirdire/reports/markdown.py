@@ -53,8 +53,7 @@ def _blocks(record: AuditRecord) -> Iterator[str]:
 def _finding(finding: Finding) -> Iterator[str]:
     yield f"## {_escape(finding.norm)}: {finding.verdict}{phrases.qualifier(finding)}"
     yield from map(_escape, (finding.summary, *finding.notes))
-    if finding.kind != "parity":
-        yield _list(f"{witness.summary} ({witness.origin})" for witness in finding.witnesses[:_EXAMPLES])
+    yield _list(f"{witness.summary} ({witness.origin})" for witness in phrases.examples(finding))
     if finding.trace is not None:
         # No line of an indented block can end it, as a fence in a user's text could.
         summary, *steps = trace_lines(finding.trace, _ROWS)
@@ -73,7 +72,8 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield _table(topic_sheet(finding, _ROWS))
         yield _more(len(finding.topics) - _ROWS, "topic")
         yield (f"Belief: {finding.belief}. " if finding.belief else "") + phrases.CONSISTENCY_ONLY
-    about = {"Statement": finding.statement, "Description": finding.description, "Source": finding.source}
+    statement = finding.statement + phrases.tolerance(finding)
+    about = {"Statement": statement, "Description": finding.description, "Source": finding.source}
     yield from (f"*{name}:* {_escape(' '.join(words.split()))}" for name, words in about.items() if words)
 
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from voirdire.record import WORST_FIRST, AuditRecord, Case, Finding, Subclass, TopicReport
-from voirdire.wording import count, series, show
+from voirdire.record import WORST_FIRST, AuditRecord, Case, Finding, Subclass, TopicReport, Witness
+from voirdire.wording import count, percent, series, show
 
 BELIEFS = {
     "strong": "every consistent reading of every topic holds every descriptor",
@@ -58,7 +58,19 @@ def statement_in_words(finding: Finding) -> str:
     atoms = series(re.sub("^-", "not ", atom) for atom in body.split(", "))
     demand = f"must not get {head[1:]}" if head.startswith("-") else f"must get {head}"
     unless = f", unless it is {re.sub(r'(?<![^ ])-', 'not ', exceptions)}" if exceptions else ""
-    return f"Every input {f'that is {atoms} ' if atoms else ''}{demand}{unless}."
+    return f"Every input {f'that is {atoms} ' if atoms else ''}{demand}{unless}"
+
+
+def examples(finding: Finding) -> list[Witness]:
+    """Return the witnesses for a short report. Those of parity would only repeat rows of its table."""
+    return [] if finding.kind == "parity" or finding.verdict == "upheld" else finding.witnesses[:3]
+
+
+def tolerance(finding: Finding) -> str:
+    """Return what a rule's statement leaves unsaid."""
+    if finding.kind == "parity" or not finding.threshold:
+        return ""
+    return f" (up to {percent(finding.threshold)} may breach)"
 
 
 def unexplained(record: AuditRecord) -> bool:
@@ -122,6 +134,8 @@ def provenance(record: AuditRecord) -> list[str]:
         lines.append(f"Witness: {record.evidence.name}, {count(record.evidence.rows, 'row')}.")
     for source in (record.data, record.items, record.evidence):
         lines += [f"{source.name}: {note}" for note in source.notes] if source else []
+    if record.redacted:
+        lines.append(f"Redacted: {series(record.redacted)}.")
     if record.seams:
         lines.append(f"Replaced from Python: {series(record.seams)}.")
     return lines

@@ -11,7 +11,6 @@ from voirdire.reports import phrases
 from voirdire.wording import visible
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_EXAMPLES = 3
 
 _Object = dict[str, Any]
 
@@ -51,7 +50,7 @@ def _rule(name: str, finding: Finding) -> _Object:
 
 
 def _result(name: str, record: AuditRecord, finding: Finding) -> _Object:
-    examples = [] if finding.kind == "parity" else [f"{witness.summary}." for witness in finding.witnesses[:_EXAMPLES]]
+    examples = [f"{witness.summary}." for witness in phrases.examples(finding)]
     examples += [finding.trace.summary] if finding.trace else []
     path = _file_of(record, finding)
     return {

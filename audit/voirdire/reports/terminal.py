@@ -131,8 +131,7 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
     yield _line(finding.summary)
     for note in finding.notes:
         yield _line(note)
-    # A parity witness only repeats a row of the table.
-    for witness in finding.witnesses[: 0 if finding.kind == "parity" else _EXAMPLES]:
+    for witness in phrases.examples(finding):
         yield from _witness(finding, witness)
     for line in trace_lines(finding.trace, _ROWS) if finding.trace else ():
         yield _line(line.lstrip(" "), 2 + len(line) - len(line.lstrip(" ")), hang=3)
@@ -142,7 +141,8 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
             yield _line(f"- {phrases.subclass_in_words(subclass)}", hang=2)
     yield from _groups(finding)
     if finding.statement:
-        yield _line(f"{'Property' if finding.kind == 'verify' else 'Norm'}: {finding.statement}", style="dim", hang=2)
+        label = "Property" if finding.kind == "verify" else "Norm"
+        yield _line(f"{label}: {finding.statement}{phrases.tolerance(finding)}", style="dim", hang=2)
     for words in filter(None, (finding.description, finding.source and f"Source: {finding.source}")):
         yield _line(" ".join(words.split()), style="dim")
 

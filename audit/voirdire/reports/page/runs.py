@@ -75,7 +75,7 @@ def plots(trace: Trace) -> list[Plot]:
             for name, written in state.items():
                 if (value := _number(written)) is not None:
                     courses.setdefault(name, []).append((time, value))
-    drawn = []
+    drawn: list[Plot] = []
     for name, course in courses.items():
         (start, end), (low, high) = ((min(axis), max(axis)) for axis in zip(*course, strict=True))
         if start < end and low < high and len(drawn) < _PLOTS:

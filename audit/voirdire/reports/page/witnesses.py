@@ -35,7 +35,7 @@ def compare(witness: Witness, columns: Sequence[str], *, contrast: bool) -> Comp
     """Without `contrast` the cases are only examples of one thing, so their differences mean nothing."""
     cases = witness.cases
     changed = {name for case in cases for name in case.changed}
-    telling, others = [], []
+    telling, others = list[Row](), list[Row]()
     for name in dict.fromkeys(name for case in cases for name in case.input):
         if all(name in case.input for case in cases):
             row = _row(name, [case.input[name] for case in cases], contrast, changed=name in changed)

@@ -1,0 +1,51 @@
+import io
+
+import pytest
+from rich.console import Console
+
+from tests.reports import samples
+from voirdire.record import Group
+from voirdire.reports import print_report
+from voirdire.reports.phrases import statement_in_words
+from voirdire.reports.sheets import group_tables, ratio_in_figures
+
+
+def test_the_report_fits_80_columns_with_each_group_on_one_line():
+    written = io.StringIO()
+    print_report(samples.lending(), Console(file=written, force_terminal=True, color_system=None, width=80))
+    lines = written.getvalue().splitlines()
+    assert max(map(len, lines)) <= 80
+    women = samples.applicants().query("sex == 'Female'")
+    selected = int((samples.lender(women) == "yes").sum())
+    row = next(line.split() for line in lines if line.startswith("  Female  "))
+    assert row[:4] == ["Female", str(len(women)), str(selected), f"{selected / len(women):.1%}"]
+    assert row[-1] == "violated"
+    assert "Where failures gather:" in written.getvalue()
+
+
+def test_a_cut_table_keeps_the_worst_groups_and_their_reference():
+    groups = [Group(group={"zip": n}, stratum={"year": n // 500}, size=9, verdict="upheld") for n in range(1000)]
+    groups[900] = groups[900].model_copy(update={"verdict": "violated"})
+    groups[950] = groups[950].model_copy(update={"reference": True})
+    finding = samples.finding(kind="parity", groups=groups)
+    assert group_tables(finding, 2) == ([[groups[900], groups[950]]], 998)
+    assert all(words in str(samples.record_of(finding)) for words in ("Where year is 1", "980 more groups"))
+
+
+@pytest.mark.parametrize(
+    ("ratio", "written"), [(0.627, "0.63"), (0.8, "0.80"), (0.7996, "0.7996"), (0.804, "0.80"), (None, "none")]
+)
+def test_rounding_never_carries_a_ratio_across_its_threshold(ratio, written):
+    assert ratio_in_figures(ratio, 0.8) == written
+
+
+@pytest.mark.parametrize(
+    ("clause", "words"),
+    [
+        ("ok <-", "Every input must get ok"),
+        ("-bad <- well-off, -old", "Every input that is well-off and not old must not get bad"),
+        ("ok <-, unless -a-b or c", "Every input must get ok, unless it is not a-b or c"),
+    ],
+)
+def test_a_rule_is_read_out(clause, words):
+    assert statement_in_words(samples.finding(statement=clause)) == words
