@@ -57,7 +57,23 @@ ISPL_BITS = Limit(10_000, "bits in the variables and actions of an ISPL model")
 ISPL_NUMBER = Limit(2**31 - 1, "for a number in an ISPL model")
 ISPL_PRODUCTS = Limit(2_000_000, "pairs of values that one ISPL operator multiplies or divides")
 DIAGRAM_NODES = Limit(50_000_000, "nodes in the decision diagrams of a design")
+EXPLICIT_STATES = Limit(500_000, "states of a CAN agent or an organisation, unless `max-states` says otherwise")
+AGENT_DEPTH = Limit(100, "levels of nesting in an agent's plans, terms or properties")
+AGENT_BELIEFS = Limit(20_000, "belief atoms in a CAN agent")
+TERM_SIZE = Limit(2_000, "symbols in a term or an intention that an organisation builds as it runs")
+QUERY_STEPS = Limit(2_000_000, "inferences in one reasoning cycle of an organisation's agent")
+HELD_FACTS = Limit(20_000_000, "facts held over all the mental states of an organisation")
 VERIFY_SECONDS = Limit(600, "seconds to verify a design, unless `--timeout` says otherwise")
+
+# Hybrid automata
+HYBRID_VARIABLES = Limit(500, "variables in a hybrid design")
+HYBRID_AUTOMATA = Limit(500, "instances of components in a SpaceEx model")
+HYBRID_LOCATIONS = Limit(20_000, "locations in a flattened automaton", "move its concurrent parts to the top level")
+HYBRID_EDGES = Limit(200_000, "edges in a flattened automaton", "move its concurrent parts to the top level")
+HYBRID_DIGITS = Limit(100, "digits in a number of a hybrid design")
+HYBRID_CORNERS = Limit(2_000, "corners or faces of a polyhedron")
+HYBRID_REGIONS = Limit(100_000, "regions in a search of a hybrid design")
+HYBRID_DEPTH = Limit(500, "moves in a bounded search of a hybrid design")
 
 # Argumentation frameworks
 FRAMEWORK_BYTES = Limit(1_000_000_000, "bytes in a framework file")

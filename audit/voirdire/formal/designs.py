@@ -17,6 +17,8 @@ from voirdire.wording import series
 # Each module offers `load(sources: Mapping[str, str]) -> Design`, and is imported only when it is needed.
 _VERIFIERS: dict[str, tuple[str, ...]] = {
     "voirdire.formal.ispl": (".ispl",),
+    "voirdire.formal.bdi": (".can", ".txt"),
+    "voirdire.formal.hybrid": (".yaml", ".yml", ".xml", ".cfg"),
 }
 
 

@@ -1,0 +1,102 @@
+"""Answer questions of reachability. No one method ends on every design, so several take turns."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import lcm
+
+from voirdire.formal.hybrid import linear
+from voirdire.formal.hybrid.backward import stranded_among_all, stranded_among_reached
+from voirdire.formal.hybrid.dynamics import Dynamics
+from voirdire.formal.hybrid.effort import Meter, Task, race
+from voirdire.formal.hybrid.forward import Exploration
+from voirdire.formal.hybrid.linear import FALSE, ONE, Condition, Sum, constraints_in, settle
+from voirdire.formal.hybrid.network import Network
+from voirdire.formal.hybrid.polyhedra import Bound
+from voirdire.formal.hybrid.runs import State, run_along
+from voirdire.formal.hybrid.slack import needs_of
+from voirdire.formal.hybrid.symbolic import bounded_search, inductive_proof
+from voirdire.formal.outcomes import Deadline
+
+_FORWARD = "forward search over polyhedra"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    run: list[State] | None
+    """None if it is proved that there is none."""
+    route: str
+    regions: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    """The top of a quantity's range."""
+
+    bound: Bound | None
+    """None if it has none."""
+    route: str
+
+
+def reach(network: Network, target: Condition, deadline: Deadline) -> Task[Answer]:
+    def bounded() -> Task[Answer]:
+        return Answer((yield from bounded_search(network, target, deadline)), "bounded search with z3")
+
+    def inductive() -> Task[Answer]:
+        yield from inductive_proof(network, target, deadline)
+        return Answer(None, "inductive invariant from z3 Spacer, checked")
+
+    return race((search_forward(network, target, deadline), 2), (bounded(), 1), (inductive(), 1))
+
+
+def search_forward(network: Network, target: Condition, deadline: Deadline) -> Task[Answer]:
+    dynamics = Dynamics(network, Meter(deadline))
+    exploration = Exploration(dynamics, needs_of(constraints_in(target)))
+    for region in exploration.explore():
+        if region is not None and any(dynamics.meet(region.values, settle(target, region.where), region.where)):
+            return Answer(run_along(network, *region.path(), target, deadline), _FORWARD, exploration.count)
+        yield dynamics.meter.bill()
+    return Answer(None, _FORWARD, exploration.count)
+
+
+def strand(network: Network, goal: Condition, deadline: Deadline) -> Task[Answer]:
+    """Look for a run to a state from which the goal is out of reach."""
+    stranded = yield from race(
+        (stranded_among_reached(Dynamics(network, Meter(deadline)), goal), 2),
+        (stranded_among_all(Dynamics(network, Meter(deadline)), goal), 1),
+    )
+    if stranded == FALSE:
+        return Answer(None, "backward search over polyhedra")
+    answer = yield from reach(network, stranded, deadline)
+    return Answer(answer.run, f"backward search over polyhedra, then {answer.route}")
+
+
+def highest(network: Network, quantity: Sum, among: Condition, deadline: Deadline) -> Task[Extreme]:
+    """Return the top of a quantity over the reachable states that meet a condition. There must be some."""
+    dynamics = Dynamics(network, Meter(deadline))
+    scale = lcm(*(factor.denominator for factor in quantity.values()))
+    row = tuple(int(scale * quantity.get(name, 0)) for name in (ONE, linear.PRIME, *network.variables))
+    wanted = needs_of([linear.constraint(quantity, ">="), *constraints_in(among)])
+    seen: list[Bound] = []
+
+    def explore() -> Task[Extreme]:
+        for region in Exploration(dynamics, wanted).explore():
+            for piece in dynamics.meet(region.values, among, region.where) if region else ():
+                if (top := piece.frame.highest(row)) is None:
+                    return Extreme(None, _FORWARD)
+                seen[:] = [max([*seen, Bound(top.value / scale, top.reached)])]
+            yield dynamics.meter.bill()
+        return Extreme(seen[0], _FORWARD)
+
+    def confirm() -> Task[Extreme]:
+        """Where the regions never end, prove that the highest value so far is the highest of all."""
+        pause, refuted = 0.1, None
+        while True:
+            yield pause
+            if seen and (top := seen[0]) != refuted:
+                excess = linear.combine((1, quantity), (-top.value, {ONE: Fraction(1)}))
+                beyond = linear.all_of([among, linear.constraint(excess, ">" if top.reached else ">=")])
+                if (answer := (yield from reach(network, beyond, deadline))).run is None:
+                    return Extreme(top, f"{_FORWARD}, then {answer.route}")
+                pause, refuted = pause * 1.5, top
+
+    return race((explore(), 1), (confirm(), 1))

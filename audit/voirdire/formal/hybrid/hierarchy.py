@@ -1,0 +1,94 @@
+"""Flatten an automaton with composite and concurrent locations.
+
+A composite location's invariant, flow and leaving edges hold for everything inside it, and an edge that enters it
+leads to its initial location. A concurrent location runs its automata side by side, and starts them afresh.
+"""
+
+from dataclasses import dataclass, field, replace
+from itertools import product
+from math import prod
+
+from voirdire import limits
+from voirdire.errors import Place
+from voirdire.formal.hybrid.linear import TRUE, Condition, Constraint
+from voirdire.formal.hybrid.network import Automaton, Edge, Location, Network
+
+
+@dataclass(frozen=True, slots=True)
+class Arrow:
+    source: str
+    target: str
+    label: str = ""
+    guard: Condition = TRUE
+    reset: tuple[Constraint, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    name: str
+    invariant: tuple[Constraint, ...] = ()
+    flow: tuple[Constraint, ...] = ()
+    initial: str = ""
+    boxes: list["Box"] = field(default_factory=list)
+    charts: list["Chart"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    """An automaton as it is drawn. The names of its boxes differ, at whatever depth."""
+
+    name: str
+    place: Place
+    initial: str
+    boxes: list[Box]
+    arrows: list[Arrow]
+    labels: frozenset[str]
+
+
+def flatten(chart: Chart) -> tuple[Automaton, int]:
+    """Return the flat automaton, and the position of its initial location."""
+    locations: list[Location] = []
+    edges: list[Edge] = []
+    labels = {*chart.labels, *(arrow.label for arrow in chart.arrows if arrow.label)}
+    inside: dict[str, range] = {}
+    entry: dict[str, int] = {}
+
+    def add(edge: Edge) -> None:
+        edges.append(edge)
+        limits.HYBRID_EDGES.check(len(edges), chart.place)
+
+    def visit(box: Box, outer: Location) -> None:
+        first = len(locations)
+        path = (*outer.active.get(chart.name, ()), box.name)
+        here = Location({chart.name: path}, outer.invariant + box.invariant, outer.flow + box.flow)
+        if box.boxes:
+            for inner in box.boxes:
+                visit(inner, here)
+            entry[box.name] = entry[box.initial]
+        else:
+            # A simple location is the product of no automata.
+            flat = [flatten(inner) for inner in box.charts]
+            network = Network((), tuple(automaton for automaton, _ in flat))
+            sizes = [len(automaton.locations) for automaton in network.automata]
+            limits.HYBRID_LOCATIONS.check(first + prod(sizes), chart.place)
+            numbers = {where: number for number, where in enumerate(product(*map(range, sizes)), first)}
+            for where, number in numbers.items():
+                parts = [here, *network.locations(where)]
+                active = {name: names for part in parts for name, names in part.active.items()}
+                flow = tuple(each for part in parts for each in part.flow)
+                locations.append(Location(active, here.invariant + network.invariant(where), flow))
+                for move in network.moves(where):
+                    drawn = tuple(each for edge in move.edges for each in edge.drawn)
+                    add(Edge(number, numbers[move.target], move.label, move.guard, move.reset, drawn))
+            labels.update(network.sharing)
+            entry[box.name] = numbers[tuple(start for _, start in flat)]
+        inside[box.name] = range(first, len(locations))
+
+    for box in chart.boxes:
+        visit(box, Location({}))
+    for arrow in chart.arrows:
+        drawn = ((chart.name, arrow.source, arrow.target),)
+        edge = Edge(0, entry[arrow.target], arrow.label, arrow.guard, arrow.reset, drawn)
+        for source in inside[arrow.source]:
+            add(replace(edge, source=source))
+    return Automaton(tuple(locations), tuple(edges), frozenset(labels)), entry[chart.initial]

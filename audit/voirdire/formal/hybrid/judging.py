@@ -1,0 +1,79 @@
+"""From the answers about reachability to the finding on one property."""
+
+from typing import Literal
+
+from voirdire.formal.hybrid import linear, telling
+from voirdire.formal.hybrid.deciding import Answer, highest, reach, strand
+from voirdire.formal.hybrid.effort import Task
+from voirdire.formal.hybrid.linear import ONE, TRUE, spell
+from voirdire.formal.hybrid.network import Network
+from voirdire.formal.hybrid.polyhedra import Bound
+from voirdire.formal.hybrid.questions import Question
+from voirdire.formal.outcomes import Deadline, Exhausted, property_finding
+from voirdire.record import Finding, Trace
+from voirdire.wording import count
+
+_NO_START = "no state meets both the starting values and the invariants of the initial locations"
+
+
+def judge(network: Network, question: Question, deadline: Deadline) -> Task[Finding]:
+    read = linear.names_in(linear.constraints_in(question.condition)) | set(question.quantity)
+    network = network.observing(read - {ONE})
+    if question.kind == "range":
+        return (yield from _range(network, question, deadline))
+    condition, subject = question.condition, f"`{question.subject}`"
+    if question.kind == "always reachable":
+        answer = yield from strand(network, condition, deadline)
+        ending, proof = f"from which {subject} is out of reach", "Every reachable state has a run that leads there."
+    elif question.kind == "always":
+        answer = yield from reach(network, linear.negate(condition), deadline)
+        ending, proof = f"where {subject} is false", "No run, however long, breaks it."
+    else:
+        answer = yield from reach(network, condition, deadline)
+        ending, proof = f"where {subject} is true", "No run, however long, reaches such a state."
+    possible = question.kind == "reachable"
+    holds = possible == (answer.run is not None)
+    vacuous = "" if answer.run or possible else (yield from _vacuity(network, question, deadline))
+    trace = _trace(network, answer, "witness" if possible else "counterexample", ending)
+    return property_finding(
+        question.property,
+        holds,
+        vacuous=vacuous,
+        detail="" if vacuous else trace.summary if trace else proof,
+        trace=trace,
+        counts={} if answer.regions is None else {"regions": answer.regions},
+        route=answer.route,
+    )
+
+
+def _vacuity(network: Network, question: Question, deadline: Deadline) -> Task[str]:
+    try:
+        if (yield from reach(network, TRUE, deadline)).run is None:
+            return _NO_START
+        if question.premise is not None and (yield from reach(network, question.premise, deadline)).run is None:
+            return "what stands before the arrow never happens"
+    except Exhausted as error:
+        return f"no run was found that puts it to the test before {error}"
+    return ""
+
+
+def _trace(network: Network, answer: Answer, kind: Literal["witness", "counterexample"], ending: str) -> Trace | None:
+    if answer.run is None:
+        return None
+    moves = count(sum(state.move is not None for state in answer.run), "move")
+    summary = f"A run of {moves} comes, at time {spell(answer.run[-1].time)}, to a state {ending}."
+    return Trace(kind=kind, summary=summary, steps=telling.steps(network, answer.run, f"This is a state {ending}."))
+
+
+def _range(network: Network, question: Question, deadline: Deadline) -> Task[Finding]:
+    if (yield from reach(network, question.condition, deadline)).run is None:
+        reason = _NO_START if question.condition == TRUE else "no reachable state meets its condition"
+        return property_finding(question.property, True, vacuous=reason)
+    top = yield from highest(network, question.quantity, question.condition, deadline)
+    bottom = yield from highest(network, linear.combine((-1, question.quantity)), question.condition, deadline)
+    low = bottom.bound and Bound(-bottom.bound.value, bottom.bound.reached)
+    opening = "(-inf" if low is None else "(["[low.reached] + spell(low.value)
+    closing = "inf)" if top.bound is None else spell(top.bound.value) + ")]"[top.bound.reached]
+    route = "; ".join(dict.fromkeys([bottom.route, top.route]))
+    summary = f"The tightest interval that holds {question.subject} is {opening}, {closing}."
+    return property_finding(question.property, True, route=route).model_copy(update={"summary": summary})
