@@ -7,12 +7,26 @@ print(record.verdict, record.passed)
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from voirdire.errors import InputError, ModelError, VoirdireError
+from voirdire.errors import InputError, ModelError, VerdictError, VoirdireError
 
 if TYPE_CHECKING:
-    from voirdire.api import Policy, Record, audit, check, load_policy, verify
+    from voirdire.api import Policy, Record, audit, check, diff, load_policy, load_record, replay, verify
 
-__all__ = ["InputError", "ModelError", "Policy", "Record", "VoirdireError", "audit", "check", "load_policy", "verify"]
+__all__ = [
+    "InputError",
+    "ModelError",
+    "Policy",
+    "Record",
+    "VerdictError",
+    "VoirdireError",
+    "audit",
+    "check",
+    "diff",
+    "load_policy",
+    "load_record",
+    "replay",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -23,6 +23,11 @@ def renumber(keys: Ints, span: int) -> tuple[Ints, Ints]:
     return (np.cumsum(held) - 1)[keys], table[held]
 
 
+def firsts(codes: Ints) -> Ints:
+    """Return where each code first stands, for codes that count up in order of appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
 def combine(columns: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
     """Number the distinct rows of some columns of non-negative codes, as `renumber` does."""
     keys: Ints = np.zeros(size, dtype=np.int64)

@@ -65,6 +65,12 @@ class ModelError(VoirdireError):
     """The model failed, or what it returned is not one answer a row."""
 
 
+class VerdictError(VoirdireError):
+    """Raised only on request, by `Record.raise_for_verdict`: the audit did not pass."""
+
+    exit_status = 1
+
+
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """Return the choice that `word` is most likely a slip for, ignoring case."""
     folded = {choice.casefold().strip(): choice for choice in sorted(choices, reverse=True)}

@@ -26,11 +26,12 @@ def test_each_distinct_input_is_asked_once_in_batches_whatever_holds_it():
     }
     model = Recorder()
     record = voirdire.audit(policy, frame, model, withhold=["truth"])
-    asked = pd.concat(model.batches)
+    *batches, repeats = model.batches
+    asked = pd.concat(batches)
     assert list(asked) == ["x"]
     assert sorted(asked["x"]) == list(range(3000))
-    assert len(model.batches) <= 3
-    assert record.model.queries == 3000
+    assert len(batches) <= 3
+    assert record.model.queries == 3000 + record.repeats.asked == 3000 + len(repeats)
 
 
 def test_rows_outside_every_topic_are_not_asked():

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from voirdire.api.auditing import audit, check
-    from voirdire.api.records import Record
+    from voirdire.api.records import Record, load_record
+    from voirdire.api.reviewing import diff, replay
     from voirdire.api.verifying import verify
     from voirdire.policy import Policy, load_policy
 
-__all__ = ["Policy", "Record", "audit", "check", "load_policy", "verify"]
+__all__ = ["Policy", "Record", "audit", "check", "diff", "load_policy", "load_record", "replay", "verify"]
 
 _HOMES = {
     "Policy": "voirdire.policy",
@@ -17,6 +18,9 @@ _HOMES = {
     "audit": "voirdire.api.auditing",
     "check": "voirdire.api.auditing",
     "load_policy": "voirdire.policy",
+    "load_record": "voirdire.api.records",
+    "diff": "voirdire.api.reviewing",
+    "replay": "voirdire.api.reviewing",
     "verify": "voirdire.api.verifying",
 }
 

@@ -1,5 +1,6 @@
 """Audit a model, and check a policy."""
 
+import os
 from collections.abc import Sequence
 
 from voirdire.api.records import Record
@@ -8,6 +9,9 @@ from voirdire.dialogue.examiner import Progress
 from voirdire.engine import Options, check_policy, run_audit
 from voirdire.errors import Diagnostic, InputError
 from voirdire.policy import PolicyLike, load_policy
+from voirdire.suspects import Connection
+
+_USUAL = Connection()
 
 
 def audit(
@@ -22,9 +26,15 @@ def audit(
     features: Sequence[str] | None = None,
     withhold: Sequence[str] = (),
     label: Sequence[str] | None = None,
+    redact: Sequence[str] = (),
     seed: int = 0,
     budget: int | None = None,
     self_reflective: bool = False,
+    batch_size: int | None = None,
+    concurrency: int = _USUAL.concurrency,
+    timeout: float = _USUAL.timeout,
+    retries: int = _USUAL.retries,
+    journal: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
     topics: seams.TopicGenerator | None = None,
     describe: seams.DescriptionMap | None = None,
@@ -48,9 +58,13 @@ def audit(
         features: The columns to send. By default those that the model was fitted on, or else all.
         withhold: Columns that the model must not be sent.
         label: The columns that name an input in reports. By default `title` or `name`.
+        redact: Input columns to replace by pseudonyms in the findings, and in all that is saved.
         seed: Fixes every random choice.
         budget: The most queries to make.
         self_reflective: Let the suspect open and close the dialogues itself.
+        batch_size: The most rows in one call or request.
+        concurrency, timeout, retries: For a remote model: requests at once, seconds for one, and repeats of one.
+        journal: A folder that keeps the answers until the audit ends, so that an interrupted one can resume.
         progress: Called with a task's name, how much of it is done, and how much there is.
         topics, describe, similarity, attacks, acceptance: Replace a part of the method. See `docs/python.md`.
     """
@@ -64,9 +78,12 @@ def audit(
         features=None if features is None else _names(features),
         withhold=_names(withhold),
         label=None if label is None else _names(label),
+        redact=_names(redact),
         seed=seed,
         budget=budget,
         self_reflective=self_reflective,
+        connection=Connection(batch_size, concurrency, timeout, retries),
+        journal=journal,
         seams=seams.Seams(topics, describe, similarity, attacks, acceptance),
         progress=progress,
     )

@@ -1,5 +1,7 @@
-"""Saved audits."""
+"""Saved audits. `docs/evidence.md` describes the folder. Only the transcript's modules load pandas."""
 
-from voirdire.archive.saving import save_audit
+from voirdire.archive.folders import check_destination
+from voirdire.archive.manifest import Seal, build_id
+from voirdire.archive.saving import Saved, open_audit, save_audit
 
-__all__ = ["save_audit"]
+__all__ = ["Saved", "Seal", "build_id", "check_destination", "open_audit", "save_audit"]

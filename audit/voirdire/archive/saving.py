@@ -1,33 +1,120 @@
-"""Write an audit to a folder."""
+"""Save an audit, and open one."""
 
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from pydantic import ValidationError
 
-from voirdire.dialogue.transcript import Transcript
-from voirdire.errors import InputError, Place
-from voirdire.record import AuditRecord
+from voirdire.archive import manifest
+from voirdire.archive.folders import write_folder
+from voirdire.archive.manifest import Manifest
+from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.record import FORMAT_VERSION, AuditRecord
+
+if TYPE_CHECKING:
+    from voirdire.dialogue.transcript import Transcript
+
+RECORD = "record.json"
 
 
-def save_audit(record: AuditRecord, transcript: Transcript | None, folder: Path) -> None:
-    if folder.exists() and not (folder.is_dir() and ((folder / "record.json").is_file() or not any(folder.iterdir()))):
-        raise InputError(Place(str(folder)).error("not-an-audit", "this holds something else than an audit"))
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "record.json").write_text(record.to_json(), encoding="utf-8")
-    if transcript is None:
-        return
-    dialogues = [dialogue for minutes in transcript.hearings.values() for dialogue in minutes.dialogues]
-    tables = [
-        pa.table(
-            {
-                "dialogue": pa.repeat(number, len(d)),
-                "sender": d.senders,
-                "act": d.acts,
-                "support": d.supports,
-                "conclusion": d.conclusions,
-            }
-        )
-        for number, d in enumerate(dialogues)
-    ]
-    pq.write_table(pa.concat_tables(tables), folder / "moves.parquet")
+def save_audit(
+    folder: Path,
+    record: AuditRecord,
+    transcript: "Transcript | None",
+    renderings: Mapping[str, bytes],
+    *,
+    build: str,
+    key: str | os.PathLike[str] | None = None,
+) -> None:
+    """Save a record with its transcript, and files made from them for people to read."""
+    files = {RECORD: record.to_json().encode(), **renderings}
+    if transcript is not None:
+        from voirdire.archive.transcripts import write_transcript
+
+        files |= write_transcript(transcript)
+    listing = Manifest.of(files, build)
+    if key is not None:
+        from voirdire.archive.signing import read_private_key, signed
+
+        listing = signed(listing, read_private_key(key))
+    write_folder(folder, files | {manifest.NAME: listing.to_bytes()})
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """A saved audit's bytes, read once, so that what was checked is what is used."""
+
+    folder: Path
+    files: Mapping[str, bytes]
+    manifest: Manifest | None
+    """None for a `record.json` on its own, or where the manifest is damaged."""
+    damage: list[Diagnostic]
+
+    def place(self, name: str) -> Place:
+        return Place(str(self.folder / name))
+
+    def record(self) -> AuditRecord:
+        place = self.place(next(iter(self.files), RECORD) if self.manifest is None else RECORD)
+        try:
+            fields = json.loads(self.files.get(Path(place.path).name, b""))
+            if isinstance(fields, dict) and fields.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+                message = f"this record is of version {fields['version']}, and this release reads {FORMAT_VERSION}"
+                raise InputError(place.error("version", message, "upgrade voirdire"))
+            return AuditRecord.model_validate(fields)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            reason = f"{'.'.join(map(str, problem['loc'])) or 'the whole'}: {problem['msg']}"
+        except (ValueError, RecursionError) as error:
+            reason = str(error)
+        raise InputError(place.error("not-a-record", f"this is no audit's record: {reason}"))
+
+    def transcript(self, record: AuditRecord) -> "Transcript | None":
+        if "dialogues.json" not in self.files:
+            return None
+        from voirdire.archive.transcripts import read_transcript
+
+        return read_transcript(self.files, record, Place(str(self.folder)))
+
+
+def open_audit(path: Path) -> Saved:
+    """Read a saved audit and check it against its manifest, or read a record on its own."""
+    try:
+        if path.is_file():
+            return Saved(path.parent, {path.name: path.read_bytes()}, None, [])
+        if not (path / manifest.NAME).is_file() and not (path / RECORD).is_file():
+            message = "this folder holds no saved audit" if path.is_dir() else "there is no such folder"
+            raise InputError(Place(str(path)).error("not-an-audit", message, "an audit is saved with --out"))
+        return _open_folder(path)
+    except OSError as error:
+        raise InputError(
+            Place(str(error.filename or path)).error("no-file", f"this cannot be read: {error.strerror}")
+        ) from None
+
+
+def _open_folder(folder: Path) -> Saved:
+    place = Place(str(folder / manifest.NAME))
+    if not (folder / manifest.NAME).is_file():
+        return Saved(folder, {}, None, [place.error("missing", "the manifest is missing")])
+    listing, intact = manifest.read_manifest((folder / manifest.NAME).read_bytes(), place)
+    damage = [] if intact else [place.error("changed", "the manifest is not as it was written")]
+    if listing is None:
+        return Saved(folder, {}, None, damage)
+    files = {name: (folder / name).read_bytes() for name in listing.files if (folder / name).is_file()}
+    found = Manifest.of(files, listing.build).files
+    for name, expected in listing.files.items():
+        if name not in found:
+            damage.append(Place(str(folder / name)).error("missing", "this file of the audit is missing"))
+        elif found[name] != expected:
+            damage.append(
+                Place(str(folder / name)).error("changed", "this file does not match its hash in the manifest")
+            )
+    if listing.seal is not None:
+        from voirdire.archive.signing import holds
+
+        if not holds(listing.seal, listing.digest):
+            damage.append(place.error("signature", "the signature does not match the manifest"))
+    return Saved(folder, files, listing, damage)

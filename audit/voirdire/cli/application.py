@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from voirdire.cli import auditing, designs, policies, solving
+from voirdire.cli import auditing, designs, evidence, policies, solving
 from voirdire.errors import Place, VoirdireError
 from voirdire.wording import visible
 
@@ -19,7 +19,16 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 passed, 1 violated or contested, 2 bad input, 3 undecided, 4 the model or the run failed.",
 )
-for command in (auditing.demo, auditing.audit, policies.check, policies.init, policies.schema):
+for command in (
+    auditing.demo,
+    auditing.audit,
+    policies.check,
+    policies.init,
+    policies.schema,
+    evidence.report,
+    evidence.replay,
+    evidence.diff,
+):
     app.command()(command)
 app.command()(designs.verify)
 app.command()(designs.simulate)

@@ -1,12 +1,14 @@
 """`voirdire demo` and `voirdire audit`."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import BadParameter, Exit, Option
 
 from voirdire.cli import options
-from voirdire.cli.output import emit, working
+from voirdire.cli.output import emit, prepare_to_save, working
 
 
 def demo(
@@ -16,6 +18,7 @@ def demo(
     users: Annotated[str, Option(metavar="N", help="How many users to ask for, or `all`.")] = "10",
     recommender: Annotated[Literal["hybrid", "variety"], Option(help="Which recommender to audit.")] = "hybrid",
     out: options.Out = None,
+    sign: options.Sign = None,
     format: options.Format = "text",
     seed: options.Seed = 0,
     budget: options.Budget = None,
@@ -23,6 +26,7 @@ def demo(
     """Train a film recommender, and audit it."""
     if users != "all" and not (users.isdecimal() and int(users) > 0):
         raise BadParameter("give a number from 1 up, or `all`", param_hint="--users")
+    prepare_to_save(out, sign)
     with working() as progress:
         progress("Starting", 0, 0)
         from voirdire.demo import prepare_movies
@@ -33,13 +37,13 @@ def demo(
         record = case.audit(budget=budget, progress=progress)
     emit(record, format)
     if out is not None:
-        record.save(out)
+        record.save(out, sign=sign)
 
 
 def audit(
     policy: options.Policy,
     data: options.Data = None,
-    model: Annotated[str | None, Option(metavar="SPEC", help="The model: file.py:name or module:name.")] = None,
+    model: options.Model = None,
     output_column: options.OutputColumn = None,
     items: options.Items = None,
     list_by: options.ListBy = None,
@@ -53,15 +57,39 @@ def audit(
     label: Annotated[
         list[str] | None, Option(metavar="COLS", help="The columns that name an input in the report.")
     ] = None,
+    redact: Annotated[
+        list[str] | None, Option(metavar="COLS", help="Keep these columns out of the report and the saved audit.")
+    ] = None,
+    baseline: Annotated[
+        Path | None, Option(metavar="DIR", help="Compare with this saved audit, and fail only on a regression.")
+    ] = None,
     self_reflective: Annotated[bool, Option("--self-reflective", help="Let the suspect question itself.")] = False,
     out: options.Out = None,
+    sign: options.Sign = None,
     format: options.Format = "text",
     seed: options.Seed = 0,
     budget: options.Budget = None,
+    batch_size: Annotated[int | None, Option(metavar="N", help="The most rows in one call or request.")] = None,
+    concurrency: Annotated[int, Option(metavar="N", help="The most requests at once to a remote model.")] = 4,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="The longest that one request may take.")] = 60,
+    retries: Annotated[int, Option(metavar="N", help="How often to repeat a failed request.")] = 4,
+    journal: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Keep answers here until the audit ends, so that it can resume. With --out DIR it is DIR.journal.",
+        ),
+    ] = None,
 ) -> None:
     """Question a model, and judge its answers by a policy."""
     from voirdire import api
+    from voirdire.reports.comparisons import comparison_text
 
+    prepare_to_save(out, sign)
+    earlier = None if baseline is None else api.load_record(baseline)
+    if journal is None and out is not None:
+        beside = out.resolve().parent
+        journal = Path(f"{out.resolve()}.journal") if os.access(beside, os.W_OK) or not beside.exists() else None
     with working() as progress:
         record = api.audit(
             policy,
@@ -74,12 +102,22 @@ def audit(
             features=options.columns(features),
             withhold=options.columns(withhold) or (),
             label=options.columns(label),
+            redact=options.columns(redact) or (),
             self_reflective=self_reflective,
             seed=seed,
             budget=budget,
+            batch_size=batch_size,
+            concurrency=concurrency,
+            timeout=timeout,
+            retries=retries,
+            journal=journal,
             progress=progress,
         )
     emit(record, format)
     if out is not None:
-        record.save(out)
-    raise Exit(record.exit_status)
+        record.save(out, sign=sign)
+    if earlier is None:
+        raise Exit(record.exit_status)
+    comparison = api.diff(earlier, record)
+    print(f"\n{comparison_text(comparison)}", end="", file=sys.stdout if format == "text" else sys.stderr)
+    raise Exit(int(comparison.regressed))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from voirdire.cli import options
-from voirdire.cli.output import emit
+from voirdire.cli.output import emit, prepare_to_save
 from voirdire.errors import InputError
 from voirdire.wording import count, visible
 
@@ -32,15 +32,17 @@ def verify(
         float | None, Option(metavar="SECONDS", help="What is not settled in this time is undecided.")
     ] = None,
     out: options.Out = None,
+    sign: options.Sign = None,
     format: options.Format = "text",
 ) -> None:
     """Check the properties of a design on all its runs."""
     from voirdire.api.verifying import verify
 
+    prepare_to_save(out, sign)
     record = verify(files, property or (), timeout=timeout)
     emit(record, format)
     if out is not None:
-        record.save(out)
+        record.save(out, sign=sign)
     raise Exit(record.exit_status)
 
 

@@ -26,6 +26,9 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Save the audit in this 
 Format = Annotated[
     Literal["text", "json", "markdown", "html", "junit", "sarif"], Option(help="What to write on standard output.")
 ]
+PlainFormat = Annotated[Literal["text", "json"], Option(help="What to write on standard output.")]
+Saved = Annotated[Path, Argument(metavar="DIR", help="A saved audit.")]
+Sign = Annotated[Path | None, Option(metavar="KEY", help="Sign the saved audit with this Ed25519 private key.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes every random choice.")]
 Budget = Annotated[int | None, Option(min=0, metavar="N", help="The most queries to make.")]
 

@@ -5,7 +5,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from voirdire.errors import InputError, Place
 
 if TYPE_CHECKING:
     from voirdire.record import AuditRecord
@@ -22,6 +25,20 @@ def emit(record: "AuditRecord", format: str) -> None:
         print_report(record, Console(highlight=False))
     else:
         sys.stdout.write(render(record, format))
+
+
+def prepare_to_save(out: Path | None, sign: Path | None) -> None:
+    """Refuse a wrong folder or key before any work is done."""
+    if sign is not None:
+        from voirdire.archive.signing import read_private_key
+
+        if out is None:
+            raise InputError(Place("--sign").error("usage", "only a saved audit can be signed", "give --out"))
+        read_private_key(sign)
+    if out is not None:
+        from voirdire.archive import check_destination
+
+        check_destination(out)
 
 
 @contextmanager

@@ -1,12 +1,14 @@
-"""`voirdire check` and `voirdire schema`."""
+"""`voirdire check`, `voirdire init` and `voirdire schema`."""
 
 import json
 from dataclasses import asdict
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated
 
 from typer import Exit, Option
 
 from voirdire.cli import options
+from voirdire.errors import InputError, Place
 from voirdire.wording import count, visible
 
 
@@ -17,7 +19,7 @@ def check(
     items: options.Items = None,
     list_by: options.ListBy = None,
     strict: Annotated[bool, Option("--strict", help="Exit 2 on a warning too.")] = False,
-    format: Annotated[Literal["text", "json"], Option(help="What to write on standard output.")] = "text",
+    format: options.PlainFormat = "text",
 ) -> None:
     """Find a policy's mistakes and contradictions, with no model."""
     from voirdire import api
@@ -32,6 +34,27 @@ def check(
         unchecked = "" if data or errors else " Give --data to check its columns and values too."
         print(visible(f"{policy}: {count(errors, 'error')}, {count(len(found) - errors, 'warning')}.{unchecked}"))
     raise Exit(2 if errors or (strict and found) else 0)
+
+
+def init(
+    data: Annotated[Path, Option(metavar="FILE", help="The table to draft a policy for.")],
+    output_column: options.OutputColumn = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the draft here, if there is no such file yet.")
+    ] = None,
+) -> None:
+    """Draft a first policy from a table's columns."""
+    from voirdire.engine import draft_policy
+
+    draft = draft_policy(data, output_column)
+    if out is None:
+        print(draft, end="")
+        return
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(draft)
+    except OSError as error:
+        raise InputError(Place(str(out)).error("no-write", f"the draft was not written: {error.strerror}")) from None
 
 
 def schema() -> None:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from voirdire.arrays import Ints
-from voirdire.dialogue.fingerprints import Fingerprints, Keys
+from voirdire.arrays import Ints, firsts
+from voirdire.dialogue.fingerprints import Fingerprints
 from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.errors import InputError, ModelError, Place, VoirdireError
 from voirdire.policy import vectors as v
@@ -64,6 +64,11 @@ class Examiner:
             self._answers = _join(parts, InputError, Place(self.table.name), "the suspect and the witness")
         return self._answers
 
+    @property
+    def left(self) -> int | None:
+        """How many more queries may be made, or None for any number."""
+        return None if self.budget is None else max(self.budget - self.queries, 0)
+
     def in_turn(self, indices: Ints) -> Ints:
         """Order inputs for asking: at random if the budget may run out, so that those asked are a fair sample."""
         return indices if self.budget is None else np.random.default_rng(self.seed).permutation(indices)
@@ -80,19 +85,15 @@ class Examiner:
         for asked, start in [] if again else self._asked:
             found = asked.get_indexer(keys)
             places = np.where(found >= 0, found + start, places)
-        new = np.flatnonzero(places == UNASKED)
-        if self.budget is not None:
-            new = new[: max(self.budget - self.queries, 0)]
+        new = np.flatnonzero(places == UNASKED)[: self.left]
         if len(new):
-            # Codes count up in order of first appearance.
-            first = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
             places[new] = self._count + np.arange(len(new))
             if not again:
                 self._asked.append((pd.Index(keys[new]), self._count))
-            self._query(self.suspect, inputs.take(first[new]), keys[new], again)
+            self._query(self.suspect, inputs.take(firsts(codes)[new]))
         return np.asarray(places[codes])
 
-    def _query(self, suspect: Suspect, inputs: Copies, keys: Keys, again: bool) -> None:
+    def _query(self, suspect: Suspect, inputs: Copies) -> None:
         done, size = 0, min(_FIRST_BATCH, suspect.batch_size)
         while done < len(inputs):
             self._progress("Asking the model", done, len(inputs))

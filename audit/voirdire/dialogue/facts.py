@@ -38,6 +38,8 @@ class Facts:
     """With `strata`, what `median` is taken over."""
     given: Mapping[str, Ints] = field(default_factory=dict)
     """Values of terms (`term:x`) and groups (`group:x`) that are taken as they are, and not worked out."""
+    confidential: Inputs | None = None
+    """The true inputs, where `inputs` holds pseudonyms. They are never saved."""
     _terms: dict[str, Truth] = field(default_factory=dict)
 
     @classmethod
@@ -62,8 +64,13 @@ class Facts:
             _terms={},
         )
 
-    def stratified(self, strata: Ints, weights: Floats | None) -> "Facts":
+    def stratified(self, strata: Ints | None, weights: Floats | None) -> "Facts":
         return replace(self, strata=strata, weights=weights, _terms={})
+
+    @property
+    def clear(self) -> Inputs:
+        """The inputs to compute with, and never to show."""
+        return self.confidential or self.inputs
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -101,6 +108,16 @@ class Facts:
 
     def any_of(self, literals: Iterable[Literal]) -> Truth:
         return -self.all_of(Literal(literal.atom, not literal.negated) for literal in literals)
+
+    @cached_property
+    def realistic(self) -> Mask:
+        """The inputs that fail no `realistic` condition."""
+        if "realistic" in self.given:
+            return self.given["realistic"].astype(bool)
+        passes = np.ones(self.inputs.size, dtype=bool)
+        for condition in self.policy.realistic:
+            passes &= self.evaluator.truth(condition) != FALSE
+        return passes
 
     def quantity(self, expression: Expression) -> Floats:
         """Return a number for each input, with NaN where it is unknown."""
@@ -141,7 +158,7 @@ class Facts:
         rows = np.flatnonzero(~self.unanswered)
         if self.describe is None or not len(rows):
             return None
-        returned = self.describe(group, self.inputs.frame(rows), v.plain(self.output.take(rows)).to_pylist())
+        returned = self.describe(group, self.clear.frame(rows), v.plain(self.output.take(rows)).to_pylist())
         if returned is None:
             return None
         names, positions = list(returned), {name: i for i, name in enumerate(self.policy.groups[group])}
@@ -183,7 +200,7 @@ class _Scope:
         return self.facts.items
 
     def column(self, name: str, /) -> Vector:
-        return self.facts.inputs.column(name)
+        return self.facts.clear.column(name)
 
     def answers(self) -> Vector:
         return self.facts.output

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from voirdire.arrays import Ints
+from voirdire.arrays import Ints, firsts
 from voirdire.dialogue.inputs import Copies
 
 Keys = NDArray[np.complex128]
@@ -63,7 +63,7 @@ def _hash_column(name: str, cells: pd.Series) -> tuple[Ints, _Hashes]:
         if cells.dtype.kind == "O" and (cells.dtype == object or not pd.api.types.is_string_dtype(cells.dtype)):
             objects = cells.astype(object).to_numpy()
             codes, _ = pd.factorize(np.fromiter(map(id, objects), dtype=np.int64, count=len(objects)))
-            values = objects[np.unique(codes, return_index=True)[1]]
+            values = objects[firsts(codes)]
             merged, spelt = pd.factorize(np.array([_spell(value) for value in values], dtype=object))
             codes = merged[codes]
         else:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from voirdire.arrays import Ints, Mask
 from voirdire.errors import Place
 from voirdire.policy import vectors as v
-from voirdire.policy.columns import Columns
+from voirdire.policy.columns import Columns, to_arrow
 from voirdire.policy.vectors import Vector
 
 
@@ -83,6 +83,7 @@ class Inputs:
         self.table, self.copies = table, copies
         self.supplied = len(table.frame)
         self.size = self.supplied + len(copies)
+        self._raw: dict[str, Vector] = {}
         self._columns: dict[str, Vector] = {}
 
     def extended(self, copies: Copies) -> "Inputs":
@@ -97,25 +98,40 @@ class Inputs:
     def origin(self) -> Ints:
         return np.concatenate([np.zeros(self.supplied, dtype=np.int8), self.copies.origin])
 
+    def raw(self, name: str) -> Vector:
+        """Return a column as it was supplied, or as the investigator changed it."""
+        if name not in self._raw:
+            if name in self.copies.changes:
+                self._raw[name] = to_arrow(stack([self.table.frame[name], self.copies.changes[name]]))
+            else:
+                self._raw[name] = self._copied(self.table.raw(name))
+        return self._raw[name]
+
     def column(self, name: str) -> Vector:
         """Return a column as the policy reads it."""
-        if not len(self.copies):
-            return self.table[name]
         if name not in self._columns:
             if name in self.copies.changes:
-                cells = stack([self.table.frame[name], self.copies.changes[name]])
-                self._columns[name] = self.table.reading.column(name, cells, Place(self.table.name))
+                self._columns[name] = self.table.reading.vector(name, self.raw(name), Place(self.table.name))
             else:
-                self._columns[name] = v.coded(pa.array(self.source), self.table[name])
+                self._columns[name] = self._copied(self.table[name])
         return self._columns[name]
 
+    def _copied(self, supplied: Vector) -> Vector:
+        return v.coded(pa.array(self.source), supplied) if len(self.copies) else supplied
+
+    def distance(self, indices: Ints) -> Ints:
+        """Count the columns in which each input differs from its supplied row."""
+        distance = np.zeros(len(indices), dtype=np.int64)
+        made_up = np.flatnonzero(self.origin[indices] == Origin.SYNTHETIC)
+        for name in self.copies.changes if len(made_up) else ():
+            codes = v.value_codes(self.column(name))[0]
+            distance[made_up] += codes[indices[made_up]] != codes[self.source[indices[made_up]]]
+        return distance
+
     def cell(self, index: int, name: str) -> object:
-        """Return a cell as it was supplied, or as the investigator changed it."""
-        if index < self.supplied:
-            return self.table.frame[name].iloc[index]
-        if name in self.copies.changes:
-            return self.copies.changes[name].iloc[index - self.supplied]
-        return self.table.frame[name].iloc[int(self.copies.source[index - self.supplied])]
+        cell = v.plain(self.raw(name).slice(index, 1))
+        # By way of its shortest decimal, so that a float32 0.7 reads as 0.7.
+        return (cell.cast(pa.string()).cast(pa.float64()) if pa.types.is_float32(cell.type) else cell)[0].as_py()
 
     def frame(self, indices: Ints) -> pd.DataFrame:
         """Return whole inputs, in the order given."""

@@ -1,7 +1,7 @@
 """The parts of the method that a Python user can replace. `docs/python.md` describes each."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import pandas as pd
@@ -37,3 +37,7 @@ class Method:
     self_reflective: bool = False
     label: tuple[str, ...] = ()
     """The columns that name an input in a report."""
+    redacted: tuple[str, ...] = ()
+    """The columns whose values no finding may show."""
+    aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By redacted column, the pseudonym of each value that a `reference:` names."""

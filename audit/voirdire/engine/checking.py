@@ -10,21 +10,27 @@ from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.similarity import build_space
+from voirdire.engine.designs import open_design
 from voirdire.engine.materials import gather
 from voirdire.engine.options import Options
-from voirdire.errors import Diagnostic, InputError, Place, closest, suggest
+from voirdire.errors import Diagnostic, InputError, Place, suggest
 from voirdire.norms import open_hearing
 from voirdire.policy import Literal, Policy, aggregates
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import Expression
 from voirdire.policy.contradictions import find_contradictions
 from voirdire.policy.evaluation import TRUE
-from voirdire.wording import series, show
+from voirdire.policy.values import value_hint
 
 
 def check_policy(policy: Policy, options: Options) -> list[Diagnostic]:
     """Return every error and warning, sorted by place."""
     found = find_contradictions(policy)
+    for norm in policy.norms.values():
+        try:
+            found += open_design(norm, policy).warnings if norm.name not in policy.heard_norms else []
+        except InputError as error:
+            found += error.diagnostics
     if options.data is None:
         return sorted(found)
     materials = gather(policy, options)
@@ -63,7 +69,7 @@ def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:
             warnings += _absent_literals(facts, condition)
         except InputError as error:
             errors += error.diagnostics
-    for norm in policy.norms.values() if not errors else ():
+    for norm in policy.heard_norms.values() if not errors else ():
         try:
             if norm.similarity is not None:
                 build_space(norm.similarity, facts.inputs, facts.answer_of[:0], norm.place)
@@ -122,12 +128,7 @@ def _absent_literals(facts: Facts, condition: Expression) -> Iterator[Diagnostic
                 except v.Mismatch:
                     continue  # Evaluating the condition reports it.
                 yield literal.place.warning(
-                    "absent-value", f"`{subject.text}` is never {literal.text}", value_hint(literal.value, held)
+                    "absent-value",
+                    f"`{subject.text}` is never {literal.text}",
+                    value_hint(literal.value, held[:5_000].to_pylist()),
                 )
-
-
-def value_hint(wanted: object, held: v.Vector) -> str:
-    values = held[:5_000].to_pylist()
-    if isinstance(wanted, str) and (match := closest(wanted, map(str, values))) is not None:
-        return f"did you mean {match}?" if match == match.strip() else f"did you mean {match!r}?"
-    return f"it holds {series(show(value, 30) for value in sorted(values))}" if len(values) <= 8 else ""

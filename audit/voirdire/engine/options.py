@@ -1,5 +1,6 @@
 """An audit's options, and the mistakes that can be seen in them alone."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -7,6 +8,7 @@ from numbers import Integral
 from voirdire.dialogue.examiner import Progress
 from voirdire.dialogue.seams import Seams
 from voirdire.errors import InputError, Place
+from voirdire.suspects import Connection
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,10 +27,14 @@ class Options:
     seed: int = 0
     budget: int | None = None
     self_reflective: bool = False
+    connection: Connection = Connection()  # noqa: RUF009 (a frozen value)
+    journal: str | os.PathLike[str] | None = None
+    redact: Sequence[str] = ()
     seams: Seams = Seams()  # noqa: RUF009 (a frozen value)
     progress: Progress | None = None
 
     def check(self) -> None:
+        """Check the options of an audit that has norms about data."""
         if self.data is None:
             raise usage("--data", "an audit needs data", "give a table of inputs")
         if (self.model is None) == (self.output_column is None):

@@ -15,7 +15,6 @@ from voirdire.arrays import Ints
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import Origin
 from voirdire.dialogue.moves import Act, Dialogue
-from voirdire.policy import Norm
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import COMPARISONS, Expression
 from voirdire.policy.evaluation import bare_answer
@@ -23,16 +22,13 @@ from voirdire.record import Case, Move
 from voirdire.wording import series, show
 
 MOST_WITNESSES = 10
+_MOST_MOVES = 60
 _MOST_COLUMNS, _MOST_ELEMENTS, _MOST_CHARACTERS = 40, 30, 500
 
 
 def plain_value(cell: Any) -> JsonValue:
     """Write a cell as JSON holds it, cutting what is too long to show. The saved inputs keep it whole."""
-    if isinstance(cell, np.float32):
-        cell = float(str(cell))
-    if isinstance(cell, np.ndarray | np.number | np.bool_):
-        cell = cell.tolist()
-    if cell is None or cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and math.isnan(cell)):
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return None
     if isinstance(cell, bool | int):
         return cell
@@ -40,9 +36,8 @@ def plain_value(cell: Any) -> JsonValue:
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
     if isinstance(cell, Mapping):
         return {str(key): plain_value(value) for key, value in list(cell.items())[:_MOST_ELEMENTS]}
-    if isinstance(cell, list | tuple | set | frozenset):
-        elements = sorted(cell, key=repr) if isinstance(cell, set | frozenset) else cell
-        return [*map(plain_value, elements[:_MOST_ELEMENTS]), *(["..."] if len(elements) > _MOST_ELEMENTS else [])]
+    if isinstance(cell, list | tuple):
+        return [*map(plain_value, cell[:_MOST_ELEMENTS]), *(["..."] if len(cell) > _MOST_ELEMENTS else [])]
     return show(str(cell).encode(errors="replace").decode(), _MOST_CHARACTERS)
 
 
@@ -53,7 +48,7 @@ def label_column(names: Sequence[str]) -> tuple[str, ...]:
 @dataclass(frozen=True, eq=False)
 class Exhibits:
     facts: Facts
-    norm: Norm[Any]
+    group: str | None
     label: tuple[str, ...]
     columns: Sequence[str]
     descriptors: tuple[str, ...]
@@ -122,9 +117,7 @@ class Exhibits:
     @cached_property
     def _measures(self) -> dict[str, v.Vector]:
         """The figures that the norm's descriptors work out from an answer and then compare."""
-        conditions = (
-            [] if self.norm.group is None or self.facts.given else self.facts.policy.conditions(self.norm.group)
-        )
+        conditions = [] if self.group is None or self.facts.given else self.facts.policy.conditions(self.group)
         sides: list[Expression] = [
             side for condition in conditions for part in condition.find(*COMPARISONS.values()) for side in part.operands
         ]
@@ -146,7 +139,7 @@ class Exhibits:
     def excerpt(self, dialogue: Dialogue, breaches: Ints) -> list[Move]:
         """Return the first and last moves of a dialogue, and the first that bear on a breach or an exception."""
         last, asserts = len(dialogue) - len(dialogue.agents), dialogue.acts == Act.ASSERT
-        numbers = {*range(min(_MOST_ELEMENTS, last)), *range(last, len(dialogue))}
+        numbers = {*range(min(_MOST_MOVES, last)), *range(last, len(dialogue))}
         for telling in (
             np.isin(dialogue.supports, breaches[:3]),
             dialogue.conclusions >= len(dialogue.topic.descriptors),

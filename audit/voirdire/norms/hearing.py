@@ -15,16 +15,17 @@ from voirdire.dialogue.agents import Investigator, Respondent, converse
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts, reads_median_answer
 from voirdire.dialogue.graph import AttackGraph, ListedGraph, SimilarityGraph, collect
-from voirdire.dialogue.inputs import Origin
+from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.dialogue.moves import Dialogue, Topic, find_flaw
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.similarity import Space, build_space, pairs_by_seam
 from voirdire.errors import Diagnostic, InputError, Place, suggest
 from voirdire.norms.exhibits import Exhibits
+from voirdire.norms.subclasses import find_subclasses
 from voirdire.policy import Literal, Norm
 from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN, Truth
 from voirdire.policy.language import Spec
-from voirdire.record import DescriptorReport, Finding, TopicReport, Verdict
+from voirdire.record import DescriptorReport, Finding, Subclass, TopicReport, Verdict
 from voirdire.wording import count, series
 
 
@@ -66,13 +67,20 @@ class Hearing(ABC, Generic[Spec]):
         return []
 
     def ask(self, examiner: Examiner) -> Facts:
-        """Ask about each row that may be in the class, and then about the other rows that a topic holds."""
+        rows = np.concatenate([examiner.in_turn(part) for part in self.wanted_rows()])
+        return self.facts.answered(rows, examiner.ask_rows(rows), examiner.answers)
+
+    def wanted_rows(self) -> tuple[Ints, Ints]:
+        """Return the rows that may be in the class, and the other rows that a topic holds."""
         possible = self.truth(self.norm.body) != FALSE
         wanted = np.full(len(possible), reads_median_answer(self.facts.policy.conditions_of(self.norm)))
         for topic in self.topics:
             wanted |= self.truth(tuple(term for term in topic.terms if term.atom in self.facts.policy.terms)) == TRUE
-        rows = np.concatenate([examiner.in_turn(np.flatnonzero(chosen)) for chosen in (possible, wanted & ~possible)])
-        return self.facts.answered(rows, examiner.ask_rows(rows), examiner.answers)
+        return np.flatnonzero(possible), np.flatnonzero(wanted & ~possible)
+
+    def planned(self) -> Copies | None:
+        """Return the changed copies that the norm itself prescribes, if it is of a kind that does."""
+        return None
 
     def probe(self, examiner: Examiner) -> Facts:
         """Follow the answers up with questions of the investigator's own. This gets what is left of the budget."""
@@ -176,7 +184,7 @@ class Hearing(ABC, Generic[Spec]):
         for topic in self.topics:
             heard |= self.members(topic)
         indices = np.flatnonzero(heard & (self.conclusions >= 0))
-        return build_space(self.norm.similarity, self.facts.inputs, indices, self.norm.place)
+        return build_space(self.norm.similarity, self.facts.clear, indices, self.norm.place)
 
     def graph(self, topic: Topic) -> AttackGraph:
         if topic not in self._graphs:
@@ -198,7 +206,7 @@ class Hearing(ABC, Generic[Spec]):
     def similar_pairs(self, supports: Ints) -> Iterator[tuple[Ints, Ints]]:
         """Yield the ordered pairs of different positions in `supports` whose inputs are similar."""
         if self.method.seams.similarity is not None:
-            yield from pairs_by_seam(self.method.seams.similarity, self.facts.inputs, supports)
+            yield from pairs_by_seam(self.method.seams.similarity, self.facts.clear, supports)
             return
         placed = np.flatnonzero(self.space.point_of[supports] >= 0)
         points = self.space.point_of[supports[placed]]
@@ -231,12 +239,28 @@ class Hearing(ABC, Generic[Spec]):
 
     @cached_property
     def exhibits(self) -> Exhibits:
-        return Exhibits(self.facts, self.norm, self.method.label, self.columns, self.descriptors, self.conclusions)
+        return Exhibits(
+            self.facts, self.norm.group, self.method.label, self.columns, self.descriptors, self.conclusions
+        )
 
     def the_class(self, size: int) -> str:
         """Name some inputs of the class: "12 inputs that are wealthy and not minor"."""
         atoms = series(literal.in_words() for literal in self.norm.body)
         return count(size, "input") + (f" that {'is' if size == 1 else 'are'} {atoms}" if atoms else "")
+
+    def so_many(self, some: int, size: int) -> str:
+        if some == size:
+            return f"{'The' if size == 1 else 'All'} {self.the_class(size)}"
+        return f"{some:,} of the {self.the_class(size)}"
+
+    @property
+    def empty_class(self) -> str:
+        atoms = series(literal.in_words() for literal in self.norm.body)
+        return f"Nothing was tested: no row is {atoms}." if atoms else "Nothing was tested: the data has no rows."
+
+    @property
+    def narrowing(self) -> str:
+        return f", when {series(literal.in_words() for literal in self.norm.body)}" if self.norm.body else ""
 
     def why_unknown(self, indices: Ints) -> str:
         """Say why nothing can be concluded about some inputs."""
@@ -256,11 +280,29 @@ class Hearing(ABC, Generic[Spec]):
         lenience = {"contested": "credulous", "undecided": "undecided"}.get(verdict)
         return verdict == "upheld" or (complete and lenience in self.spec.accept)
 
+    def _subclasses(self, breaches: Ints) -> list[tuple[Topic, Subclass]]:
+        """Find where breaches and attacks gather among the supplied rows, and make a topic of each place."""
+        graph, inputs = self.graph(self.class_topic), self.facts.inputs
+        rows = graph.supports[graph.supports < inputs.supplied]
+        hits = {"breaches": np.isin(rows, breaches)}
+        if self.spec.kind == "rule" and self.norm.similarity is not None:
+            hits["attacks"] = graph.attacked[graph.supports < inputs.supplied]
+        found = []
+        for subclass, members in find_subclasses(self.facts, rows, hits, self.method):
+            terms = (*self.norm.body, *map(Literal, subclass.conditions))
+            self._truths[terms] = np.minimum(
+                self.truth(self.norm.body), np.append(members, UNKNOWN)[inputs.source]
+            ).astype(np.int8)
+            found.append((Topic(terms, self.descriptors, self.norm.unless), subclass))
+        return found
+
     def conclude(self, verdict: Verdict, summary: str, breaches: Ints, *, complete: bool, **details: Any) -> Judgment:
-        reports = [self.report(topic) for topic in self.topics]
+        found = self._subclasses(breaches) if getattr(self.spec, "topics", "") == "adversarial" else []
+        topics = list(dict.fromkeys([*self.topics, *(topic for topic, _ in found)]))
+        reports = [self.report(topic) for topic in topics]
         statuses = [report.status for report in reports]
         if self.spec.kind == "rule":
-            details["belief"] = beliefs.belief(self.facts.policy, self.topics, statuses)
+            details["belief"] = beliefs.belief(self.facts.policy, topics, statuses)
         details.setdefault("accepted", self.accepts(verdict, complete=complete))
         details.setdefault("route", self.graph(self.class_topic).route)
         finding = Finding(
@@ -270,7 +312,8 @@ class Hearing(ABC, Generic[Spec]):
             summary=summary,
             complete=complete,
             topics=reports,
-            non_monotonic=beliefs.non_monotonic_pairs(self.topics, statuses),
+            non_monotonic=beliefs.non_monotonic_pairs(topics, statuses),
+            subclasses=[subclass for _, subclass in found],
             semantics=self.spec.semantics,
             moves=self.exhibits.excerpt(self.hold(self.class_topic), breaches),
             columns=self.columns,

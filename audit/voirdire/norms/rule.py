@@ -7,11 +7,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from voirdire.arrays import Ints, Mask
-from voirdire.dialogue.examiner import UNASKED
+from voirdire.dialogue.examiner import UNASKED, Examiner
+from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.graph import SOLVER, AttackGraph, Unsettled
 from voirdire.dialogue.inputs import Origin
 from voirdire.norms.grouping import Axis, Label, in_words, split
 from voirdire.norms.hearing import Hearing, Judgment
+from voirdire.norms.search import search
 from voirdire.policy.clauses import Clause
 from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN
 from voirdire.policy.schema import Rule
@@ -61,6 +63,9 @@ class RuleHearing(Hearing[Rule]):
         assert self.norm.head is not None
         unless = f", unless {series(map(str, self.norm.unless), 'or')}" if self.norm.unless else ""
         return f"{Clause(self.norm.head, self.norm.body)}{unless}"
+
+    def probe(self, examiner: Examiner) -> Facts:
+        return search(self.norm, self.facts, examiner, self.against_head) if self.spec.search else self.facts
 
     @cached_property
     def standing(self) -> _Standing:
@@ -115,6 +120,7 @@ class RuleHearing(Hearing[Rule]):
             interval=None if parts else rulings[0].interval,
             route=SOLVER if any(ruling.solved for ruling in rulings) else graph.route,
             notes=self._notes(),
+            threshold=self.spec.tolerance or None,
         )
 
     def _rule_by_group(self) -> list[tuple[Label, _Standing, _Ruling]]:
@@ -205,7 +211,7 @@ class RuleHearing(Hearing[Rule]):
             ", which the norm forbids" if self.norm.head.negated else f" where the norm requires {self.norm.head.atom}"
         )
         if breaches:
-            return f"{self._so_many(breaches, size)} got {got}{demand}"
+            return f"{self.so_many(breaches, size)} got {got}{demand}"
         origins = np.bincount(self.facts.inputs.origin[part.indices[told]], minlength=len(Origin))
         nouns = {
             Origin.SYNTHETIC: "made-up input",
@@ -218,24 +224,16 @@ class RuleHearing(Hearing[Rule]):
     def _tell_conformity(self, part: _Standing) -> str:
         assert self.norm.head is not None
         kept = f"{'avoided' if self.norm.head.negated else 'got'} {self.norm.head.atom}"
-        told = f"{self._so_many(part.count(part.conforming), part.count(part.in_class))} {kept}"
+        told = f"{self.so_many(part.count(part.conforming), part.count(part.in_class))} {kept}"
         excused = part.count(part.excused)
         return f"{told}, and {count(excused, 'breach is', 'breaches are')} excused" if excused else told
-
-    def _so_many(self, some: int, size: int) -> str:
-        return (
-            f"{'The' if size == 1 else 'All'} {self.the_class(size)}"
-            if some == size
-            else f"{some:,} of the {self.the_class(size)}"
-        )
 
     def _untested(self, part: _Standing, doubt: str) -> str:
         if part.doubtful.any():
             return f"Nothing was tested, and {doubt}."
         if size := part.count(part.in_class):
             return f"Nothing was tested: an exception covers each of the {self.the_class(size)}."
-        atoms = series(literal.in_words() for literal in self.norm.body)
-        return f"Nothing was tested: no row is {atoms}." if atoms else "Nothing was tested: the data has no rows."
+        return self.empty_class
 
     def _counts(self, part: _Standing) -> dict[str, int]:
         origin = self.facts.inputs.origin[part.indices]
@@ -260,7 +258,7 @@ class RuleHearing(Hearing[Rule]):
         supports = graph.supports[breaches]
         ranks = (
             graph.attacked_by(~self.against_head)[breaches],
-            supports >= self.facts.inputs.supplied,
+            self.facts.inputs.distance(supports),
             ~np.isin(supports, deciding.indices),
         )
         witnesses = []
@@ -286,4 +284,11 @@ class RuleHearing(Hearing[Rule]):
         exception = self.facts.any_of(self.norm.unless)[standing.indices]
         if unproven := standing.count(standing.breaching & (exception == UNKNOWN)):
             notes.append(f"For {count(unproven, 'breach', 'breaches')}, a missing value leaves an exception unproven.")
+        if self.spec.search:
+            made_up = self.facts.inputs.origin[standing.indices] == Origin.SYNTHETIC
+            answered, breaches = int((made_up & (standing.said >= 0)).sum()), int((made_up & standing.breaching).sum())
+            notes.append(
+                f"The search made up {count(int(made_up.sum()), 'realistic input')} in the class; of the {answered:,} "
+                f"that were answered, {breaches:,} breach. They enter no share."
+            )
         return notes

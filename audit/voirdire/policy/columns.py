@@ -6,7 +6,7 @@ The model never sees this reading. It is sent the table's own cells.
 import ast
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from voirdire.arrays import firsts
 from voirdire.errors import InputError, Place
 from voirdire.policy import vectors as v
 from voirdire.policy.schema import Column
@@ -30,6 +31,10 @@ class Reading:
 
     def __init__(self, missing: Sequence[str | int | float], formats: Mapping[str, Column]) -> None:
         self.missing, self.formats = tuple(missing), formats
+
+    def without(self, names: Collection[str]) -> "Reading":
+        """Forget the formats of columns whose cells have been replaced."""
+        return Reading(self.missing, {name: given for name, given in self.formats.items() if name not in names})
 
     def column(self, name: str, cells: pd.Series, place: Place) -> Vector:
         return self.vector(name, to_arrow(cells), place)
@@ -51,11 +56,17 @@ class Columns:
     def __init__(self, frame: pd.DataFrame, reading: Reading, name: str) -> None:
         self.frame, self.reading, self.name = frame, reading, name
         self.names: list[str] = list(frame.columns)
+        self._raw: dict[str, Vector] = {}
         self._read: dict[str, Vector] = {}
+
+    def raw(self, name: str) -> Vector:
+        if name not in self._raw:
+            self._raw[name] = to_arrow(self.frame[name])
+        return self._raw[name]
 
     def __getitem__(self, name: str) -> Vector:
         if name not in self._read:
-            self._read[name] = self.reading.column(name, self.frame[name], Place(self.name))
+            self._read[name] = self.reading.vector(name, self.raw(name), Place(self.name))
         return self._read[name]
 
 
@@ -71,7 +82,7 @@ def to_arrow(cells: pd.Series) -> Vector:
         # Rows that share one list object share its conversion.
         objects = cells.to_numpy()
         codes, _ = pd.factorize(np.fromiter(map(id, objects), dtype=np.int64, count=len(objects)))
-        return v.coded(pa.array(codes), _from_objects(objects[np.unique(codes, return_index=True)[1]]))
+        return v.coded(pa.array(codes), _from_objects(objects[firsts(codes)]))
     try:
         array = pa.array(cells, from_pandas=True)
     except _ARROW_ERRORS:
@@ -88,14 +99,15 @@ def _from_objects(objects: Any) -> Vector:
         rows = [cell if is_list else [cell] for cell, is_list in zip(cells, lists, strict=True)]
         return pa.array(
             [
-                None if row is not c and _text(c) is None else [*map(_text, row)]
+                None if row is not c and cell_text(c) is None else [*map(cell_text, row)]
                 for c, row in zip(cells, rows, strict=True)
             ]
         )
-    return pa.array([_text(cell) for cell in cells], pa.string())
+    return pa.array([cell_text(cell) for cell in cells], pa.string())
 
 
-def _text(cell: object) -> str | None:
+def cell_text(cell: object) -> str | None:
+    """Write a cell as text, a whole number without a decimal point. A missing cell stays None."""
     if cell is None or cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and math.isnan(cell)):
         return None
     text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
@@ -103,10 +115,9 @@ def _text(cell: object) -> str | None:
 
 
 def as_text(values: Vector) -> Vector:
-    """Write single values as text, whole numbers without a decimal point."""
     if v.kind(values) == "text" or pa.types.is_integer(values.type):
         return values.cast(pa.string())
-    return pa.array([_text(cell) for cell in values.to_pylist()], pa.string())
+    return pa.array([cell_text(cell) for cell in values.to_pylist()], pa.string())
 
 
 def _read(values: Vector, column: Column, missing: tuple[str | int | float, ...]) -> Vector:
@@ -120,6 +131,9 @@ def _read(values: Vector, column: Column, missing: tuple[str | int | float, ...]
         each = Column() if column.type == "list" else column
         return v.relist(lengths, _read(inner, each, missing), v.unknown(values))
     values, marked = _mask(values, missing)
+    if values.null_count == len(values):
+        # Whatever type a reader gave a column with no values, it compares with anything, as unknown.
+        return pa.nulls(len(values))
     if column.type == "list" or (column.type is None and _written_as_lists(values)):
         with suppress(*([] if column.type else [_Unreadable])):
             return _split(as_text(values), column.separator, missing)
@@ -153,7 +167,7 @@ def _normal(values: Vector) -> Vector:
 
 def _mask(values: Vector, missing: tuple[str | int | float, ...]) -> tuple[Vector, bool]:
     if v.kind(values) == "text":
-        marks = pc.is_in(pc.utf8_trim_whitespace(values), pa.array([_text(mark) for mark in missing]))
+        marks = pc.is_in(pc.utf8_trim_whitespace(values), pa.array([cell_text(mark) for mark in missing]))
     elif v.kind(values) == "number":
         figures = []
         for mark in missing:

@@ -52,11 +52,18 @@ class Policy:
     """Each group's descriptors in order. None stands for `otherwise`."""
     realistic: tuple[Expression, ...]
     norms: Mapping[str, Norm[Any]]
+    files: Mapping[str, str]
+    """The text of each file that a norm names, by the name that the norm gives it."""
     declared: tuple[Mention, ...]
     """The entries of `columns:`."""
 
     def __repr__(self) -> str:
         return f"<Policy {self.name!r}: {', '.join(self.norms)}>"
+
+    @property
+    def heard_norms(self) -> dict[str, Norm[Any]]:
+        """The norms that are judged by dialogue, and so need data."""
+        return {name: norm for name, norm in self.norms.items() if norm.spec.kind != "verify"}
 
     def group_of(self, atom: str) -> str | None:
         return next((group for group, descriptors in self.groups.items() if atom in descriptors), None)

@@ -26,7 +26,10 @@ _COLUMN_KEYS = ("across", "within", "swap", "vary", "swap_words", "increase", "d
 
 
 def load_policy(source: PolicyLike) -> Policy:
-    """Load a policy from a YAML or JSON file, or from a mapping. Raises `InputError` with every mistake."""
+    """Load a policy from a YAML or JSON file, or from a mapping. Raises `InputError` with every mistake.
+
+    The files that its norms name are read now: from beside the policy, or for a mapping from the current folder.
+    """
     if isinstance(source, Policy):
         return source
     if isinstance(source, Mapping):
@@ -34,18 +37,24 @@ def load_policy(source: PolicyLike) -> Policy:
             text = json.dumps(source, indent=2, ensure_ascii=False, allow_nan=False)
         except (TypeError, ValueError, RecursionError) as error:
             raise InputError(Place("<policy>").error("invalid-value", f"this is not plain data: {error}")) from None
-        return parse_policy(text, "<policy>")
+        return parse_policy(text, "<policy>", Path())
     if not isinstance(source, str | os.PathLike):
         raise InputError(Place("<policy>").error("usage", "a policy is a path, a mapping or a loaded policy"))
-    return parse_policy(read_text(source, limits.DOCUMENT_BYTES), os.fspath(source))
+    return parse_policy(read_text(source, limits.DOCUMENT_BYTES), os.fspath(source), Path(source).parent)
 
 
-def parse_policy(text: str, path: str) -> Policy:
-    return _Resolver(parse_document(text, path)).policy(text, path)
+def parse_policy(text: str, path: str, files: Path | Mapping[str, str] | None = None) -> Policy:
+    """Read a policy's text. `files` is the folder that its norms' files are in, or their texts by name.
+
+    Only a folder lets the policy reach the disk.
+    """
+    return _Resolver(parse_document(text, path), {} if files is None else files).policy(text, path)
 
 
 class _Resolver:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, shelf: Path | Mapping[str, str]) -> None:
+        self.shelf = shelf
+        self.files: dict[str, str] = {}
         self.document, self.file = document, validate(document)
         self.problems: list[Diagnostic] = []
         self.group_of = {name: group for group, names in self.file.descriptors.items() for name in names}
@@ -67,7 +76,9 @@ class _Resolver:
             raise InputError(*self.problems)
         declared = tuple(Mention(name, self.document.key_place("columns", name)) for name in file.columns)
         reading = Reading(file.missing, file.columns)
-        return Policy(file.name or Path(path).stem, path, text, reading, terms, groups, realistic, norms, declared)
+        return Policy(
+            file.name or Path(path).stem, path, text, reading, terms, groups, realistic, norms, self.files, declared
+        )
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -143,6 +154,10 @@ class _Resolver:
         if isinstance(spec, schema.Rule):
             clause = parse_clause(spec.rule, self.locator(*at, "rule"))
             head, body = clause.head, clause.body
+        elif isinstance(spec, schema.Verify):
+            body = ()
+            for index, file in enumerate(spec.verify):
+                self.attach(file, self.document.place(*at, "verify", index))
         else:
             body = self.literals(getattr(spec, "when", []), *at, "when")
             head, group, quantity = self.subject(spec, getattr(spec, spec.kind).strip(), *at, spec.kind)
@@ -173,6 +188,18 @@ class _Resolver:
         similarity, mentions = self.similarity(getattr(spec, "similar", None), *at, "similar")
         mentions += self.mentions(spec, *at)
         return Norm(name, spec, self.document.key_place(*at), body, head, group, quantity, unless, similarity, mentions)
+
+    def attach(self, name: str, place: Place) -> None:
+        if isinstance(self.shelf, Path) and (self.shelf / name).is_file():
+            self.files[name] = read_text(self.shelf / name, limits.DESIGN_BYTES)
+        elif isinstance(self.shelf, Path):
+            self.refuse(
+                place, "no-file", f"there is no file {self.shelf / name}", "a file is found relative to the policy"
+            )
+        elif name in self.shelf:
+            self.files[name] = self.shelf[name]
+        else:
+            self.refuse(place, "no-file", f"no file `{name}` came with the policy", suggest(name, self.shelf))
 
     def literals(self, written: Sequence[str], *path: Key) -> tuple[Literal, ...]:
         return tuple(dict.fromkeys(Literal.read(text, self.document.place(*path, i)) for i, text in enumerate(written)))

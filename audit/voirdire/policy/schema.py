@@ -196,7 +196,20 @@ class Parity(Narrowed):
     """A smaller group is never the reference, and counts only if it fails beyond doubt."""
 
 
-KINDS: dict[str, type[NormSpec]] = {spec.kind: spec for spec in (Rule, Consistent, Invariant, Monotone, Parity)}
+class Verify(NormSpec):
+    """Every property of a design must hold."""
+
+    kind = "verify"
+
+    verify: Annotated[Names, Field(min_length=1)]
+    """The design's file or files, relative to the policy."""
+    properties: Names = []
+    """More properties, in the design's own notation."""
+    timeout: Annotated[float, Field(gt=0)] | None = None
+    """The most seconds to spend."""
+
+
+KINDS: dict[str, type[NormSpec]] = {spec.kind: spec for spec in (Rule, Consistent, Invariant, Monotone, Parity, Verify)}
 
 
 def _kind(value: object) -> str | None:

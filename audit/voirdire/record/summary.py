@@ -16,6 +16,8 @@ class PolicySource(Value):
     path: str
     sha256: str
     text: str
+    files: dict[str, str] = Field(default_factory=dict)
+    """The text of each file that a norm names."""
 
 
 class DataSource(Value):
@@ -77,6 +79,8 @@ class AuditRecord(Value):
     designs: list[DesignSource] = Field(default_factory=list)
     repeats: Repeats | None = None
     output_column: str | None = None
+    list_by: str | None = None
+    redacted: list[str] = Field(default_factory=list)
     seed: int = 0
     budget: int | None = None
     seams: list[str] = Field(default_factory=list)

@@ -1,0 +1,132 @@
+"""Compare two audits: which breaches are new, fixed or unchanged, and whether anything got worse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voirdire.dialogue.inputs import Inputs
+from voirdire.dialogue.transcript import Minutes, Transcript
+from voirdire.norms.exhibits import Exhibits
+from voirdire.norms.grouping import in_words
+from voirdire.policy import vectors as v
+from voirdire.policy.columns import cell_text
+from voirdire.record import WORST_FIRST, AuditRecord, Finding, Group
+from voirdire.record.comparisons import Comparison, NormChange
+from voirdire.wording import count
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    record: AuditRecord
+    transcript: Transcript | None
+
+    def minutes(self, norm: str) -> Minutes | None:
+        return self.transcript.hearings.get(norm) if self.transcript else None
+
+
+def compare(old: Side, new: Side) -> Comparison:
+    before, after = ({finding.norm: finding for finding in side.record.findings} for side in (old, new))
+    changes = []
+    for name in {**after, **before}:
+        a, b = before.get(name), after.get(name)
+        if b is None:
+            changes.append(NormChange(norm=name, before=a.verdict if a else None, after=None))
+            continue
+        # Under a tolerance or across groups, a norm can fail in a new group with no new breach.
+        by_group = _by_group(a, b)
+        tally = by_group if b.kind == "parity" else _by_input(name, old, new, b)
+        worse = _regression(a, b, tally, by_group)
+        changes.append(
+            NormChange(norm=name, before=a.verdict if a else None, after=b.verdict, regression=worse, **tally)
+        )
+    notes = []
+    for role in ("policy", "data"):
+        sources = [getattr(side.record, role) for side in (old, new)]
+        if None not in sources and sources[0].sha256 != sources[1].sha256:
+            notes.append(f"The {role} differs between the two audits.")
+    return Comparison(regressed=any(change.regression for change in changes), norms=changes, notes=notes)
+
+
+def _regression(a: Finding | None, b: Finding, tally: dict[str, Any], by_group: dict[str, Any]) -> str | None:
+    if b.accepted:
+        return None
+    if a is None or a.accepted:
+        return f"it is {b.verdict}, and {'is new' if a is None else 'passed before'}"
+    if tally.get("new"):
+        return f"it has {count(tally['new'], 'new breach', 'new breaches')}"
+    if by_group["new"]:
+        return f"it fails in {count(by_group['new'], 'new group')}"
+    if WORST_FIRST.index(b.verdict) < WORST_FIRST.index(a.verdict):
+        return f"it went from {a.verdict} to {b.verdict}"
+    if b.statement != a.statement and b.kind == "verify":
+        return "it is another property than before, and does not hold"
+    # A model that stops answering has fixed nothing.
+    if not b.complete and (a.complete or int(b.counts.get("unknown", 0)) > int(a.counts.get("unknown", 0))):
+        return "more of it is untested than before"
+    earlier = _groups(a)
+    for name, group in _groups(b).items():
+        was = earlier[name].ratio if name in earlier else None
+        if group.verdict == "violated" and was is not None and group.ratio is not None and group.ratio < was - 1e-9:
+            return f"the ratio for {name} fell from {was:.3f} to {group.ratio:.3f}"
+    return None
+
+
+def _groups(finding: Finding | None) -> dict[str, Group]:
+    return {in_words(group.group | group.stratum): group for group in finding.groups} if finding else {}
+
+
+def _by_group(a: Finding | None, b: Finding) -> dict[str, Any]:
+    later = _groups(b)
+    was, now = (
+        [name for name, group in groups.items() if group.verdict == "violated"] for groups in (_groups(a), later)
+    )
+    new, gone = sorted(set(now) - set(was)), set(was) - set(now)
+    fixed = sum(name in later and later[name].verdict == "upheld" for name in gone)
+    return {
+        "new": len(new),
+        "unchanged": len(now) - len(new),
+        "fixed": fixed,
+        "untested": len(gone) - fixed,
+        "examples": new[:_EXAMPLES],
+    }
+
+
+def _by_input(norm: str, old: Side, new: Side, finding: Finding) -> dict[str, Any]:
+    a, b = old.minutes(norm), new.minutes(norm)
+    if b is None or new.transcript is None:
+        return {}
+    hidden = {*old.record.redacted, *new.record.redacted}
+    names = [
+        name
+        for name in b.facts.inputs.table.names
+        if name not in hidden and (a is None or name in a.facts.inputs.table.names)
+    ]
+    keys = _identities(b.facts.inputs, names)
+    was = keys[:0] if a is None else _identities(a.facts.inputs, names)[a.breaches]
+    fresh = b.breaches[~np.isin(keys[b.breaches], was)]
+    gone = was[~np.isin(was, keys[b.breaches])]
+    fixed = int(np.isin(gone, keys[~b.facts.unanswered]).sum()) if finding.complete or finding.accepted else 0
+    exhibits = Exhibits(b.facts, None, new.transcript.method.label, (), (), b.facts.answer_of)
+    examples = [exhibits.name(index) for index in fresh[:_EXAMPLES].tolist()]
+    return {
+        "new": len(fresh),
+        "unchanged": len(b.breaches) - len(fresh),
+        "fixed": fixed,
+        "untested": len(gone) - fixed,
+        "examples": examples,
+    }
+
+
+def _identities(inputs: Inputs, names: Sequence[str]) -> Any:
+    """Identify each input by its cells, so that rows may be reordered, and equal ones by their order."""
+    total = np.zeros(inputs.size, dtype=np.uint64)
+    for name in sorted(names):
+        codes, values = v.value_codes(inputs.column(name))
+        texts = np.array([*(repr((name, cell_text(value))) for value in values.to_pylist()), ""], dtype=object)
+        total += pd.util.hash_array(texts, categorize=False)[codes]
+    return total + pd.Series(total).groupby(total).cumcount().to_numpy().astype(np.uint64)

@@ -1,0 +1,216 @@
+"""Derive a saved audit's findings again, with neither the model nor the data."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.inputs import Inputs
+from voirdire.dialogue.moves import Dialogue, find_flaw
+from voirdire.dialogue.seams import Method, Seams
+from voirdire.dialogue.transcript import Minutes, Transcript
+from voirdire.engine.designs import design_source, open_design, verify_norm
+from voirdire.engine.redacting import values_needed
+from voirdire.engine.running import judge
+from voirdire.errors import Diagnostic, Place
+from voirdire.formal import describe_sources, load_design, nothing_to_check
+from voirdire.norms import open_hearing
+from voirdire.policy import Norm, Policy, parse_policy
+from voirdire.policy import vectors as v
+from voirdire.record import AuditRecord, Finding, worst
+from voirdire.wording import series, show
+
+# What any release must derive alike. The rest is wording, or a choice of examples.
+_SUBSTANCE: dict[str, Any] = {
+    **dict.fromkeys(["norm", "kind", "verdict", "accepted", "complete", "holds", "counts", "belief", "interval"], True),
+    "topics": {"__all__": {"terms", "arguments", "attacks", "status", "descriptors"}},
+    "groups": {"__all__": {"group", "stratum", "size", "selected", "rate", "ratio", "verdict"}},
+}
+
+
+@dataclass
+class Review:
+    """The running result of a replay."""
+
+    record: AuditRecord
+    place: Place
+    same_build: bool
+    rederived: list[str] = field(default_factory=list)
+    mismatches: list[Diagnostic] = field(default_factory=list)
+    unverified: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def mismatch(self, message: str, code: str = "mismatch") -> None:
+        self.mismatches.append(self.place.error(code, message))
+
+
+def rederive(review: Review, transcript: Transcript | None) -> None:
+    record = review.record
+    whole = worst(finding.verdict for finding in record.findings), all(finding.accepted for finding in record.findings)
+    if (record.verdict, record.passed) != whole or not record.findings:
+        review.mismatch("the audit's `verdict` and `passed` do not follow from its findings")
+    if record.policy is None:
+        fresh = [finding for design in record.designs for finding in _verify_alone(review, design)]
+        _compare_all(review, record.findings, fresh)
+        return
+    if hashlib.sha256(record.policy.text.encode()).hexdigest() != record.policy.sha256:
+        review.mismatch("the policy's text does not match its hash")
+    policy = parse_policy(record.policy.text, record.policy.path, record.policy.files)
+    left = list(record.findings)
+    for name, norm in policy.norms.items():
+        if name in policy.heard_norms:
+            saved = [finding for finding in left if finding.norm == name][:1]
+            if transcript is None or not saved:
+                review.mismatch(f"{name}: its {'dialogue' if saved else 'finding'} is missing")
+            else:
+                _rehear(review, norm, policy, saved[0], transcript.hearings[name], transcript.method)
+        else:
+            saved = [
+                finding
+                for finding in left
+                if finding.kind == "verify" and finding.line == norm.place.line and finding.norm.startswith(f"{name}: ")
+            ]
+            if design_source(norm, policy) not in record.designs:
+                review.mismatch(f"{name}: the saved design is not the policy's")
+            _compare_all(review, saved, verify_norm(norm, open_design(norm, policy)))
+        left = [finding for finding in left if not any(finding is own for own in saved)]
+    for finding in left:
+        review.mismatch(f"{finding.norm}: no norm of the policy gives this finding")
+    if transcript is not None and record.data is not None and record.list_by is None:
+        supplied = next(iter(transcript.hearings.values())).facts.inputs.supplied
+        if supplied != record.data.rows:
+            review.mismatch(f"the data had {record.data.rows:,} rows, and {supplied:,} are saved")
+
+
+def _verify_alone(review: Review, saved: Any) -> list[Finding]:
+    if describe_sources(saved.sources, saved.properties, seconds=saved.seconds) != saved:
+        review.mismatch("a saved design does not match its hash")
+    return load_design(saved.sources).verify(saved.properties, seconds=saved.seconds) or [nothing_to_check()]
+
+
+def _compare_all(review: Review, saved: Sequence[Finding], fresh: Sequence[Finding]) -> None:
+    if len(saved) != len(fresh):
+        review.mismatch(f"the design has {len(fresh)} properties, and {len(saved)} findings are saved")
+    for a, b in zip(saved, fresh, strict=False):
+        # A limit of time or memory falls elsewhere on another machine.
+        unsettled = a.holds is None and a.verdict == "undecided" and not a.accepted
+        if a.norm == b.norm and a != b and (unsettled or b.holds is None) and a.holds != b.holds:
+            review.unverified.append(f"{a.norm}: it was saved as {a.verdict}. Here: {b.summary}")
+        else:
+            _compare(review, a, b)
+
+
+def _compare(review: Review, saved: Finding, fresh: Finding, *, derived: bool = True) -> None:
+    a, b = (
+        finding.model_dump(mode="json", include=None if review.same_build else _SUBSTANCE) for finding in (saved, fresh)
+    )
+    if not review.same_build:
+        b["counts"] = {name: number for name, number in b["counts"].items() if name in a["counts"]}
+    found = list(_differences(a, b, ""))
+    for path, was, now in found[:3]:
+        review.mismatch(
+            f"{saved.norm}: `{path}` is saved as {show(repr(was))}, but the evidence gives {show(repr(now))}"
+        )
+    if derived and not found:
+        review.rederived.append(saved.norm)
+
+
+def _differences(a: Any, b: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(a, dict) and isinstance(b, dict):
+        for key in {**a, **b}:
+            yield from _differences(a.get(key), b.get(key), f"{path}.{key}".lstrip("."))
+    elif isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
+        for index, pair in enumerate(zip(a, b, strict=True)):
+            yield from _differences(*pair, f"{path}[{index}]")
+    elif a != b and not (
+        isinstance(a, float) and isinstance(b, float) and math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-12)
+    ):
+        yield path, a, b
+
+
+def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, minutes: Minutes, method: Method) -> None:
+    record, facts = review.record, minutes.facts
+    if "topics" in record.seams:
+        chosen = saved.topics[: len(saved.topics) - len(saved.subclasses)]
+        topics = [{"terms": topic.terms, "descriptors": list(topic.descriptors)} for topic in chosen]
+        method = replace(method, seams=Seams(topics=lambda name, body: topics))
+    hearing = open_hearing(norm, facts, method) if not values_needed(norm, policy, record.redacted) else None
+    for number, dialogue in enumerate(minutes.dialogues, 1):
+        # The terms of a sub-class are no atoms of the policy. Deriving the dialogue again checks those.
+        named = all(term.atom in policy.terms or policy.group_of(term.atom) for term in dialogue.topic.terms)
+        members = hearing.members(dialogue.topic) if hearing and named else np.ones(facts.inputs.size, dtype=bool)
+        if (flaw := find_flaw(dialogue, members)) is not None:
+            review.mismatch(f"{norm.name}: dialogue {number} is not well formed: {flaw}", "ill-formed")
+    if hearing is None:
+        needed = series(values_needed(norm, policy, record.redacted))
+        review.unverified.append(f"{norm.name}: it computes with {needed}, which is redacted.")
+        return
+    if replaced := [seam for seam in ("similarity", "attacks") if seam in record.seams]:
+        review.unverified.append(f"{norm.name}: it rests on the auditor's own {series(replaced)}, written in Python.")
+        return
+    if facts.given and not record.redacted and "describe" not in record.seams:
+        review.mismatch(f"{norm.name}: the values of {series(facts.given)} are saved in place of being derived")
+    _check_copies(review, norm, facts, method)
+    fresh, heard = judge(norm, facts, method)
+    if (difference := _first_difference(minutes.dialogues, heard.dialogues)) is not None:
+        review.mismatch(f"{norm.name}: {difference} does not follow from the saved inputs and answers")
+    if not np.array_equal(np.sort(heard.breaches), minutes.breaches):
+        review.mismatch(f"{norm.name}: the saved breaches do not follow from the dialogue")
+    trusted = [seam for seam in ("describe", "acceptance") if seam in record.seams]
+    if trusted:
+        review.unverified.append(f"{norm.name}: it rests on the auditor's own {series(trusted)}, written in Python.")
+    if "acceptance" in trusted:
+        fresh = fresh.model_copy(update={"accepted": saved.accepted})
+    _compare(review, saved, fresh, derived=not trusted)
+    if facts.given and record.redacted:
+        atoms = series(name.rpartition(":")[2] for name in facts.given)
+        review.notes.append(f"{norm.name}: the values of {atoms} come from redacted columns, and were taken as saved.")
+
+
+def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method) -> None:
+    """See that no changed copy was left out, since a failure could be dropped with it."""
+    if norm.spec.kind not in ("invariant", "monotone"):
+        return
+    inputs = Inputs(facts.inputs.table)
+    read = [
+        *facts.policy.columns_read(facts.policy.conditions_of(norm)),
+        *(mention.column for mention in norm.mentions),
+    ]
+    if facts.given or set(read) & set(method.redacted):
+        review.notes.append(f"{norm.name}: the changed copies were taken as saved.")
+        return
+    planned = open_hearing(norm, Facts.unasked(facts.policy, inputs, facts.items), method).planned()
+    assert planned is not None
+    fresh, saved = inputs.extended(planned), facts.inputs
+    names = {*planned.changes, *saved.copies.changes}
+    if not np.array_equal(fresh.source, saved.source) or not all(
+        same_cells(fresh.column(n), saved.column(n)) for n in names
+    ):
+        review.mismatch(f"{norm.name}: the saved copies are not those that the norm prescribes")
+
+
+def same_cells(a: v.Vector, b: v.Vector) -> bool:
+    a, b = v.plain(a), v.plain(b)
+    return bool(a.equals(b) or a.to_pylist() == b.to_pylist())
+
+
+def _first_difference(saved: Sequence[Dialogue], fresh: Sequence[Dialogue]) -> str | None:
+    derived = {dialogue.topic: dialogue for dialogue in fresh}
+    if len(saved) != len(fresh) or {dialogue.topic for dialogue in saved} != set(derived):
+        return "the choice of topics"
+    for number, a in enumerate(saved, 1):
+        b = derived[a.topic]
+        shared = slice(min(len(a), len(b)))
+        parts = [
+            getattr(a, part)[shared] != getattr(b, part)[shared]
+            for part in ("senders", "acts", "supports", "conclusions")
+        ]
+        if (moves := np.flatnonzero(np.any(parts, axis=0))).size:
+            return f"move {moves[0] + 1} of dialogue {number}"
+        if (a.agents, len(a)) != (b.agents, len(b)):
+            return f"dialogue {number}"
+    return None

@@ -1,0 +1,189 @@
+"""`search: true`: make up realistic inputs inside a rule's class, looking for a breach.
+
+A candidate is a supplied row and, for each column, a value of that column's palette. Which candidates are
+tried depends on the seed and the inputs alone, so a missing answer can never hide one.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import numpy as np
+
+from voirdire.arrays import Ints, Mask
+from voirdire.dialogue.examiner import Examiner
+from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.inputs import Copies
+from voirdire.norms.palette import Palette
+from voirdire.policy import Literal, Norm
+from voirdire.policy.conditions import COMPARISONS
+from voirdire.policy.evaluation import TRUE
+from voirdire.policy.schema import Rule
+
+_CANDIDATES = 4_000  # moved into the class, and as many again moved about inside it
+_PASSES = 6
+_SHRUNK, _SUBSETS = 30, 256
+
+
+def search(norm: Norm[Rule], facts: Facts, examiner: Examiner, against_head: Mask) -> Facts:
+    if not facts.inputs.supplied:
+        return facts
+    searcher = _Searcher(norm, facts, examiner, against_head)
+    candidates = searcher.admit(searcher.candidates())
+    places, breaching = searcher.ask(candidates)
+    nearest = np.flatnonzero(breaching)[np.argsort(searcher.distance(candidates)[breaching], kind="stable")][:_SHRUNK]
+    searcher.shrink(candidates, places, nearest)
+    kept = np.sort(np.unique(candidates, axis=0, return_index=True)[1])
+    return facts.extended(searcher.copies(candidates[kept]), places[kept], examiner.answers)
+
+
+@dataclass(eq=False)
+class _Searcher:
+    """Candidates are the rows of a matrix: the supplied row first, and then a value for each palette."""
+
+    norm: Norm[Rule]
+    facts: Facts
+    examiner: Examiner
+    against_head: Mask
+
+    def __post_init__(self) -> None:
+        policy, table = self.facts.policy, self.facts.inputs.table
+        self.random = np.random.default_rng(self.examiner.seed)
+        self.wanted = [literal for literal in self.norm.body if literal.atom in policy.terms]
+        read = policy.columns_read(policy.terms[literal.atom] for literal in (*self.wanted, *self.norm.unless))
+        self.names = list(dict.fromkeys([*read, *(self.examiner.features or table.names)]))
+        self.palettes = [Palette(table, name) for name in self.names]
+
+    def unchanged(self, rows: Ints) -> Ints:
+        return np.column_stack([rows, *(palette.codes[rows] for palette in self.palettes)])
+
+    def distance(self, candidates: Ints) -> Ints:
+        return np.asarray(np.count_nonzero(candidates != self.unchanged(candidates[:, 0]), axis=1))
+
+    def copies(self, candidates: Ints) -> Copies:
+        rows = candidates[:, 0]
+        columns = zip(self.palettes, candidates.T[1:], strict=True)
+        return Copies.of(
+            rows, {p.name: p.cells(rows, values) for p, values in columns if (values != p.codes[rows]).any()}
+        )
+
+    def read(self, candidates: Ints, places: Ints | None = None) -> tuple[Facts, slice]:
+        facts = self.facts.extended(self.copies(candidates), places, self.examiner.answers)
+        return facts, slice(self.facts.inputs.size, None)
+
+    def candidates(self) -> Ints:
+        """Move the rows that are nearest to the class into it, and then move about inside it."""
+        size = self.facts.inputs.supplied
+        unmet = np.zeros(size, dtype=np.int64)
+        for literal in self.wanted:
+            unmet += self.facts.truth(literal)[:size] != TRUE
+        order = self.random.permutation(size)
+        outside = order[np.argsort(unmet[order], kind="stable")][np.count_nonzero(unmet == 0) :]
+        moved = self.enter(self.unchanged(np.resize(outside, _CANDIDATES if len(outside) else 0)))
+        inside = self.unchanged(order[unmet[order] == 0][:_CANDIDATES])
+        starts = [np.resize(part, (_CANDIDATES // 2, part.shape[1])) for part in (inside, moved) if len(part)]
+        return np.concatenate([moved, *map(self.wander, starts)])
+
+    def enter(self, candidates: Ints) -> Ints:
+        """Change the columns of each unmet term: to the edge of the term, or to those of a row that meets it."""
+        policy = self.facts.policy
+        for _ in range(_PASSES):
+            facts, own = self.read(candidates)
+            for literal in self.wanted:
+                unmet = np.flatnonzero(facts.truth(literal)[own] != TRUE)
+                columns = [self.names.index(name) for name in policy.columns_read([policy.terms[literal.atom]])]
+                donors = np.flatnonzero(self.facts.truth(literal)[: self.facts.inputs.supplied] == TRUE)
+                borrow = self.random.random(len(unmet)) < (0.4 if len(donors) else 0)
+                givers = self.random.choice(donors, len(unmet)) if len(donors) else np.zeros(len(unmet), dtype=np.int64)
+                for column in columns:
+                    palette, edges = self.palettes[column], self.edges(literal, column)
+                    values = palette.codes[givers]
+                    if len(edges) or (palette.seen and not len(donors)):
+                        values = np.where(
+                            borrow, values, self.random.choice(edges if len(edges) else palette.seen, len(unmet))
+                        )
+                    touched = (values >= 0) & (borrow | (self.random.random(len(unmet)) < 1.5 / len(columns)))
+                    candidates[unmet[touched], column + 1] = values[touched]
+        return candidates
+
+    def edges(self, literal: Literal, column: int) -> Ints:
+        """Return the values at and beside those that a term compares a column with."""
+        policy, palette, edges = self.facts.policy, self.palettes[column], set()
+        if palette.kind not in ("number", "text"):
+            return np.zeros(0, dtype=np.int64)
+        whole = palette.kind == "number" and all(float(value).is_integer() for value in palette.values[: palette.seen])
+        for test in policy.parts([policy.terms[literal.atom]]):
+            if test.operator not in ("in", *COMPARISONS.values()):
+                continue
+            for subject, other in (test.operands, test.operands[::-1]):
+                for written in (
+                    (other.literals() or ()) if subject.operator == "input" and subject.value == palette.name else ()
+                ):
+                    values = [written.value]
+                    if palette.kind == "number" and test.operator not in ("==", "!=", "in"):
+                        middle, step = (
+                            (round(written.value), 1) if whole else (written.value, abs(written.value) / 1000 or 0.001)
+                        )
+                        values = [middle - step, middle, middle + step]
+                    elif palette.kind == "text" and palette.find(written.value) is None:
+                        continue  # A text that no row holds is more likely a slip than a category.
+                    with suppress(ValueError):
+                        edges |= {palette.add(value) for value in values}
+        return np.array(sorted(edges), dtype=np.int64)
+
+    def wander(self, candidates: Ints) -> Ints:
+        """Give one to three columns another value that some row holds, often the least or the greatest."""
+        size = len(candidates)
+        for chance in (1, 0.6, 0.3):
+            columns = np.where(
+                self.random.random(size) < chance, self.random.integers(len(self.palettes), size=size), -1
+            )
+            for column, palette in enumerate(self.palettes):
+                if palette.seen and len(chosen := np.flatnonzero(columns == column)):
+                    values = self.random.integers(palette.seen, size=len(chosen))
+                    if palette.kind == "number":
+                        seen = palette.values[: palette.seen]
+                        ends = self.random.choice([np.argmin(seen), np.argmax(seen)], len(chosen))
+                        values = np.where(self.random.random(len(chosen)) < 0.4, ends, values)
+                    candidates[chosen, column + 1] = values
+        return candidates
+
+    def admissible(self, candidates: Ints) -> Mask:
+        facts, own = self.read(candidates)
+        inside = (facts.all_of(self.wanted) == TRUE) & (facts.any_of(self.norm.unless) != TRUE)
+        return np.asarray((inside & facts.realistic)[own] & (self.distance(candidates) > 0))
+
+    def admit(self, candidates: Ints) -> Ints:
+        """Keep each realistic candidate in the class once, those with the fewest changes first."""
+        candidates = self.random.permutation(np.unique(candidates, axis=0))
+        candidates = candidates[self.admissible(candidates)]
+        return candidates[np.argsort(self.distance(candidates), kind="stable")]
+
+    def ask(self, candidates: Ints) -> tuple[Ints, Mask]:
+        """Return the places of the answers, and which are breaches."""
+        assert self.norm.group is not None
+        places = self.examiner.ask(self.copies(candidates))
+        facts, own = self.read(candidates, places)
+        against = np.append(self.against_head, False)[facts.described(self.norm.group)]
+        return places, (against & (facts.all_of(self.norm.body) == TRUE))[own]
+
+    def shrink(self, candidates: Ints, places: Ints, chosen: Ints) -> None:
+        """Replace each chosen breach by one that keeps the fewest of its changes and still breaches."""
+        trials = [(index, trial) for index in chosen for trial in islice(self.undone(candidates[index]), _SUBSETS)]
+        if not trials:
+            return
+        owners, smaller = (np.array(part) for part in zip(*trials, strict=True))
+        admissible = self.admissible(smaller)
+        owners, smaller = owners[admissible], smaller[admissible]
+        found, breaching = self.ask(smaller)
+        # The smallest come first, so they are written last.
+        for position in np.flatnonzero(breaching)[::-1]:
+            candidates[owners[position]], places[owners[position]] = smaller[position], found[position]
+
+    def undone(self, candidate: Ints) -> Iterator[Ints]:
+        row = self.unchanged(candidate[:1])[0]
+        changed = np.flatnonzero(candidate != row)
+        for size in range(1, len(changed)):
+            for kept in combinations(changed, size):
+                yield np.where(np.isin(np.arange(len(row)), kept), candidate, row)

@@ -1,0 +1,42 @@
+"""What a replay found, and how two audits differ."""
+
+from pydantic import Field
+
+from voirdire.errors import Diagnostic
+from voirdire.record.findings import Verdict
+from voirdire.record.values import Value
+
+
+class Replay(Value):
+    rederived: list[str] = Field(default_factory=list)
+    """The findings that were derived again, and came out as saved."""
+    mismatches: list[Diagnostic] = Field(default_factory=list)
+    unverified: list[str] = Field(default_factory=list)
+    """What could not be derived again, and why."""
+    notes: list[str] = Field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.mismatches else 3 if self.unverified else 0
+
+
+class NormChange(Value):
+    norm: str
+    before: Verdict | None
+    after: Verdict | None
+    """None on either side for a norm that the audit lacks."""
+    new: int = 0
+    fixed: int = 0
+    unchanged: int = 0
+    untested: int = 0
+    """Earlier breaches that the later audit neither repeats nor shows to be fixed."""
+    examples: list[str] = Field(default_factory=list)
+    """A few of the new breaches."""
+    regression: str | None = None
+    """Why this is a regression, if it is one."""
+
+
+class Comparison(Value):
+    regressed: bool
+    norms: list[NormChange]
+    notes: list[str] = Field(default_factory=list)

@@ -1,0 +1,42 @@
+"""Write each ready policy's example.csv. Every row is generated from a fixed seed, and describes nobody."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+
+def examples() -> dict[str, pd.DataFrame]:
+    random = np.random.RandomState(0)  # Its streams are the same in every release of NumPy.
+
+    def choose(size: int, shares: dict[str, float]) -> pd.Series:
+        return pd.Series(random.choice(list(shares), size, p=list(shares.values())))
+
+    sexes = {"Female": 0.5, "Male": 0.5}
+    hiring = pd.DataFrame({"sex": choose(1500, sexes), "race": choose(1500, {"A": 0.6, "B": 0.4})})
+    chance = np.where((hiring.sex == "Female") & (hiring.race == "B"), 0.3, 0.7)
+    hiring["decision"] = np.where(random.random(1500) < chance, "hired", "rejected")
+
+    races = {"Asian": 0.2, "Black": 0.2, "Hispanic": 0.2, "White": 0.35, "Two or more": 0.015, "Unknown": 0.035}
+    scores = pd.DataFrame({"sex": choose(1500, sexes), "race_ethnicity": choose(1500, races)})
+    scores["score"] = random.normal(np.where(scores.race_ethnicity == "Hispanic", 56, 62), 14).round().astype(int)
+
+    errors = pd.DataFrame({"group": choose(2000, {"A": 0.5, "B": 0.5}), "defaulted": random.binomial(1, 0.3, 2000)})
+    chance = np.where(errors.defaulted, 0.7, np.where(errors.group == "B", 0.3, 0.1))
+    errors["prediction"] = random.binomial(1, chance)
+
+    loans = pd.DataFrame({"sex": choose(400, sexes)})
+    loans["role"] = np.where(random.random(400) < 0.5, "Single", np.where(loans.sex == "Male", "Husband", "Wife"))
+    loans["age"] = random.randint(20, 70, 400)
+    loans["income"], loans["debt"] = 500 * random.randint(40, 240, 400), 500 * random.randint(0, 60, 400)
+    return {
+        "four-fifths": hiring,
+        "nyc-local-law-144": scores,
+        "equal-error-rates": errors,
+        "counterfactual-lending": loans,
+    }
+
+
+if __name__ == "__main__":
+    for name, table in examples().items():
+        table.to_csv(Path(__file__).parent / name / "example.csv", index=False, lineterminator="\n")
