@@ -52,14 +52,14 @@ def tangled(rng, size):
     return Framework(size, *rng.integers(0, size, (2, 10 * size)))
 
 
-# The shape and size, the runs of each solver, and the targets against µ-toksia and plain clingo.
+# The shape and size, and the targets against µ-toksia and plain clingo.
 GRAPHS = {
-    "sparse": (sparse, 100_000, 3, {"µ-toksia": 3, "plain clingo": 10}),
-    "dense": (dense, 10_000, 3, {"µ-toksia": 3, "plain clingo": 10}),
-    "million": (sparse, 1_000_000, 1, {"µ-toksia": 5}),
-    "directed": (directed, 100_000, 3, {"µ-toksia": None}),
-    "mixed": (mixed, 20_000, 3, {"µ-toksia": None}),
-    "tangled": (tangled, 200, 3, {"µ-toksia": None}),
+    "sparse": (sparse, 100_000, {"µ-toksia": 3, "plain clingo": 10}),
+    "dense": (dense, 10_000, {"µ-toksia": 3, "plain clingo": 10}),
+    "million": (sparse, 1_000_000, {"µ-toksia": 5}),
+    "directed": (directed, 100_000, {"µ-toksia": None}),
+    "mixed": (mixed, 20_000, {"µ-toksia": None}),
+    "tangled": (tangled, 200, {"µ-toksia": None}),
 }
 # µ-toksia has no task GR, and answers SE-CO with the grounded extension.
 TASKS = {"SE-GR": ("SE-CO", "grounded"), "SE-ST": ("SE-ST", "stable"), "DS-ST": ("DS-ST", "stable")}
@@ -102,6 +102,14 @@ def measure(command, output, environment):
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak
 
 
+def typical(command, output, environment):
+    """Return the medians of five runs, or of as many as start within three seconds."""
+    runs = []
+    while len(runs) < 5 and sum(run[0] for run in runs) < 3:
+        runs.append(measure(command, output, environment))
+    return np.median(runs, axis=0)
+
+
 def commands(task, file, query):
     peers_task, encoding = TASKS[task]
     asked = ["-a", str(query)] if task == "DS-ST" else []
@@ -113,7 +121,7 @@ def commands(task, file, query):
 
 
 def compare(name, folder, apart):
-    _, size, runs, targets = GRAPHS[name]
+    _, size, targets = GRAPHS[name]
     # An installed package has its bytecode, so the first, unmeasured run writes it.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
     file = folder / "graph.i23"
@@ -122,10 +130,7 @@ def compare(name, folder, apart):
     for task in TASKS:
         solvers = {solver: line for solver, line in commands(task, file, query) if solver in ("voirdire", *targets)}
         measure(solvers["voirdire"], folder / "voirdire", environment)
-        rounds = [
-            [measure(line, folder / solver, environment) for solver, line in solvers.items()] for _ in range(runs)
-        ]
-        (seconds, cpu, peak), *others = np.median(rounds, axis=0)
+        (seconds, cpu, peak), *others = (typical(line, folder / who, environment) for who, line in solvers.items())
         apart.submit(check, name, task, query, [folder / solver for solver in solvers]).result()
         print(f"  {task}: voirdire {seconds:.2f} s ({cpu:.2f} s of CPU)")
         for solver, (their_seconds, their_cpu, _) in zip(list(solvers)[1:], others, strict=True):
