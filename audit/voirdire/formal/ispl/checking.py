@@ -1,10 +1,10 @@
 """The states in which a formula holds, with the meaning that MCMAS 1.3.0 gives it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from voirdire.formal.ispl.formulae import CONNECTIVES, KNOWLEDGE, STRATEGIC, Formula, negation
 from voirdire.formal.ispl.graphs import StateGraph, for_ever, rings, until
+from voirdire.formal.ispl.lazy import lazy
 from voirdire.formal.ispl.space import Set
 from voirdire.formal.ispl.strategies import Coalition, Game
 from voirdire.formal.ispl.system import System
@@ -31,16 +31,16 @@ class Checker:
         plain = cls(system)
         return cls(system, [plain.states(condition) for condition in system.model.fairness], plain.coalitions)
 
-    @cached_property
+    @lazy
     def universe(self) -> Set:
         reachable = self.system.reachable
         return for_ever(self.graph, reachable, self.fairness) if self.fairness else reachable
 
-    @cached_property
+    @lazy
     def initial(self) -> Set:
         return self.system.initial & self.universe
 
-    @cached_property
+    @lazy
     def endless(self) -> Set:
         """The states where a path without end starts, which alone LTL and CTL* can see."""
         if self.fairness or not (self.system.dead_ends & ~self.graph.resting).satisfiable():
@@ -135,7 +135,7 @@ class Checker:
     def _some_path(self, formula: Formula) -> Set:
         (path,) = formula.operands
         if not path.of_paths:
-            return self.states(path)
+            return self.states(path) if path.timeless else self.states(path) & self.endless
         if search := self.as_search(formula):
             return until(self.graph, search[0], search[1])
         return self.product(path).satisfying

@@ -28,7 +28,9 @@ def find_trace(checker: Checker, formula: Formula, holds: bool) -> Trace | None:
     if holds and not (_has_evidence(formula, True) and checker.initial.satisfiable()):
         return None
     run = _Run(checker, checker.initial)
-    run.reach(formula, holds)
+    run.explain(formula, holds)
+    if not any(stop.notes for stop in run.stops):
+        run.stops[0].notes.append(_here(formula, holds))
     return _tell(checker, run, formula, "witness" if holds else "counterexample")
 
 
@@ -40,11 +42,18 @@ def trace_to(checker: Checker, goal: Set, note: str) -> Trace:
     return _tell(checker, run, None, "counterexample")
 
 
+def _here(formula: Formula, value: bool) -> str:
+    if formula.operator == "!":
+        return _here(formula.operands[0], not value)
+    return f"Here `{show(formula, 120)}` is {str(value).lower()}."
+
+
 def _has_evidence(formula: Formula, value: bool) -> bool:
     if formula.operator in ("!", "and", "or", "->"):
         return any(_has_evidence(*part) for part in _signed_operands(formula, value))
     if formula.operator in ("A", "E") and not formula.operands[0].of_paths:
-        return _has_evidence(formula.operands[0], value)
+        (operand,) = formula.operands
+        return _has_evidence(operand, value) and (operand.timeless or value == (formula.operator == "E"))
     return _SHOWN_WHEN.get(formula.operator) == value
 
 
@@ -73,18 +82,19 @@ class _Run:
     def reach(self, formula: Formula, value: bool) -> None:
         """Say that the run has come to where a formula has a value, and go on to show why."""
         arrived = max(len(self.stops) - 1, 0)
-        self._explain(formula, value)
-        if arrived or len(self.stops) == 1:
-            self.stops[arrived].notes.insert(0, f"Here `{show(formula, 120)}` is {str(value).lower()}.")
+        self.explain(formula, value)
+        self.stops[arrived].notes.insert(0, _here(formula, value))
 
-    def _explain(self, formula: Formula, value: bool) -> None:
+    def explain(self, formula: Formula, value: bool) -> None:
+        """Extend the run, given that the formula has this value somewhere in `here`."""
         checker, operator, operands = self.checker, formula.operator, formula.operands
         if not _has_evidence(formula, value):
             self._follow([checker.space.pick(self.here & checker.having(formula, value), checker.graph.bits)])
         elif operator in ("!", "and", "or", "->"):
             self._connective(formula, value)
         elif operator in ("A", "E") and not operands[0].of_paths:
-            self._explain(operands[0], value)
+            self.here &= checker.having(formula, value)
+            self.explain(operands[0], value)
         elif search := checker.as_search(formula):
             self.search(search[0], search[1])
             self.reach(operands[0].operands[0] if operator in ("A", "E") else operands[-1], value)
@@ -111,13 +121,13 @@ class _Run:
     def _connective(self, formula: Formula, value: bool) -> None:
         parts = _signed_operands(formula, value)
         if formula.operator == "!":
-            self._explain(*parts[0])
+            self.explain(*parts[0])
             return
         if (formula.operator == "and") == value:
             self.here &= self.checker.having(formula, value)
             parts.reverse()
         parts.sort(key=lambda part: not _has_evidence(*part))
-        self._explain(*next(part for part in parts if self.checker.somewhere(*part, self.here)))
+        self.explain(*next(part for part in parts if self.checker.somewhere(*part, self.here)))
 
     def search(self, through: Set, goal: Set) -> bool:
         path = shortest_path(self.checker.graph, self.checker.outwards(self.here, through), through, goal)
@@ -146,7 +156,7 @@ class _Run:
         cases = checker.cases(formula) if isinstance(checker, Sceptic) else [formula]
         case = next(case for case in cases if checker.somewhere(Formula("E", (case,)), True, self.here))
         if not case.of_paths:
-            self._explain(case, True)
+            self.explain(case, True)
             return
         product = checker.product(case)
         nodes, loop = lasso(product, self.here & product.start, product.core, product.fairness)

@@ -60,31 +60,40 @@ class _Reader:
 
     def _formula(self, binding: int, *, greedy: bool = False) -> Formula:
         """Read the operators that bind at least so tightly."""
-        tokens, depth = self.tokens, self._depth
-        self._deepen()
+        tokens = self.tokens
+        self._depth += 1
+        self._check_depth(self._depth)
         left = self._operand()
         # MCMAS reads `X p and q` as `X (p and q)` after `CTL*`, unless p is itself built with a connective.
         if greedy and tokens.next in ("and", "or", "->") and left.operator not in (*_BINDING, "!", "X", "F", "G"):
             self.surprising = True
-            left = self._join(left)
+            left = self._join(left, once=True)
+        formula = self._extend(left, binding)
+        self._depth -= 1
+        return formula
+
+    def _extend(self, left: Formula, binding: int) -> Formula:
+        tokens = self.tokens
+        self._check_depth(left.depth)
         while _BINDING.get(tokens.next, -1) >= binding and not (tokens.next == "U" and self.logic == "CTL"):
-            if tokens.next != left.operator or tokens.next == "U":
-                self._deepen()
             left = self._join(left)
-        self._depth = depth
+            self._check_depth(left.depth)
         return left
 
-    def _deepen(self) -> None:
-        self._depth += 1
-        if self._depth > ISPL_DEPTH.most:
-            ISPL_DEPTH.check(self._depth, self.tokens.place(self.tokens.at))
+    def _check_depth(self, depth: int) -> None:
+        if depth > ISPL_DEPTH.most:
+            ISPL_DEPTH.check(depth, self.tokens.place(self.tokens.at))
 
-    def _join(self, left: Formula) -> Formula:
+    def _join(self, left: Formula, *, once: bool = False) -> Formula:
         operator = self.tokens.take()
-        right = self._formula(_BINDING[operator] + (operator != "->"), greedy=operator == "U" and self.logic == "CTL*")
-        if operator == left.operator and operator in ("and", "or"):
-            return Formula(operator, (*left.operands, right))
-        return Formula(operator, (left, right))
+        right = [
+            self._formula(_BINDING[operator] + (operator != "->"), greedy=operator == "U" and self.logic == "CTL*")
+        ]
+        if operator not in ("and", "or"):
+            return Formula(operator, (left, *right))
+        while not once and self.tokens.accept(operator):
+            right.append(self._formula(_BINDING[operator] + 1))
+        return Formula(operator, (*(left.operands if left.operator == operator else [left]), *right))
 
     def _operand(self) -> Formula:
         tokens, word = self.tokens, self.tokens.next
@@ -120,10 +129,7 @@ class _Reader:
         formula = self._formula(0)
         tokens.expect(")")
         for _ in range(opened - 1):
-            while tokens.next in _BINDING and not (tokens.next == "U" and self.logic == "CTL"):
-                if tokens.next != formula.operator or tokens.next in ("U", "->"):
-                    self._deepen()
-                formula = self._join(formula)
+            formula = self._extend(formula, 0)
             tokens.expect(")")
         return formula
 

@@ -1,7 +1,7 @@
 """Formulae of CTL, ATL, LTL and CTL*, with knowledge and obligation: their trees, and their text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from voirdire.formal.outcomes import Property
 
@@ -25,11 +25,22 @@ class Formula:
     operator: str
     operands: tuple["Formula", ...] = ()
     name: str = ""
+    depth: int = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "depth", max((operand.depth + 1 for operand in self.operands), default=0))
 
     @property
     def of_paths(self) -> bool:
         """Whether it speaks of a path, and so is neither true nor false of a state."""
         return self.operator in TEMPORAL or (self.operator in CONNECTIVES and any(f.of_paths for f in self.operands))
+
+    @property
+    def timeless(self) -> bool:
+        """Whether it has nothing of time outside knowledge. To MCMAS, A or E before such a formula changes nothing."""
+        if self.operator in CONNECTIVES:
+            return all(operand.timeless for operand in self.operands)
+        return not self.operands or self.operator in (*KNOWLEDGE, "O")
 
     def parts(self) -> Iterator["Formula"]:
         yield self

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import tee
 from typing import Protocol
 
 from voirdire.formal.ispl.space import Set, Space
@@ -37,12 +38,12 @@ class StateGraph:
         return self.space.state_bits
 
     def after(self, nodes: Set) -> Set:
-        return self.system.relation.after(nodes) | (nodes & self.resting)
+        return self.system.stepping_relation.after(nodes) | (nodes & self.resting)
 
     def before(self, nodes: Set, among: Set | None = None) -> Set:
         if among is None:
             return self.system.reachable_relation.before(nodes) | (nodes & self.resting)
-        return self.system.relation.before(nodes, among) | (nodes & self.resting & among)
+        return self.system.stepping_relation.before(nodes, among) | (nodes & self.resting & among)
 
 
 def until(graph: Graph, through: Set, goal: Set) -> Set:
@@ -111,12 +112,12 @@ def lasso(graph: Graph, sources: Set, core: Set, fairness: Sequence[Set]) -> tup
         for condition in fairness:
             if not any((node & condition).satisfiable() for node in loop):
                 loop += shortest_path(graph, outwards(loop[-1]), core, condition)[1:]
-        passed: list[Set] = []
-        remembered = (passed.append(ring) or ring for ring in outwards(graph.after(loop[-1])))  # type: ignore[func-returns-value]
-        if closing := shortest_path(graph, remembered, core, loop[0]):
+        searched, again = tee(outwards(graph.after(loop[-1])))
+        if closing := shortest_path(graph, searched, core, loop[0]):
             loop += closing[:-1]
             break
-        loop = [space.pick(passed[-1], graph.bits, loop[-1])]
+        *_, farthest = again
+        loop = [space.pick(farthest, graph.bits, loop[-1])]
     stem = shortest_path(graph, outwards(sources), core, space.any_of(loop))
     entry = loop.index(stem[-1])
     return stem + loop[entry + 1 :] + loop[: entry + 1], len(stem) - 1

@@ -15,14 +15,14 @@ _CROWD = 16
 """A line with more variables than this says little about any two of them."""
 _WIDE = 7
 """Integers of this many bits are interleaved with those that they meet, or a sum would take a node for each value."""
-_ROUNDS = 8
+_FEW, _ROUNDS = 4, 8
 
 
 def order_variables(model: Model) -> list[list[Variable]]:
     """Return blocks from the top down. The bits of the variables in one block are to be interleaved."""
     everything = [variable for agent in model.agents.values() for variable in (agent.action, *agent.variables)]
     meetings = _with_blind_spots(model, _meetings(model))
-    hubs = _hubs(everything, meetings)
+    hubs = _with_steering(model, _hubs(everything, meetings))
     ties = _ties([v for v in everything if v not in hubs], meetings)
     # What meets hubs and nothing else is best beside them.
     loners = [variable for variable, others in ties.items() if not others]
@@ -40,12 +40,23 @@ def _meetings(model: Model) -> list[list[Variable]]:
         ]
         if not model.single_assignment:
             meetings.append(list(agent.variables))
-    meetings += [variables_in(conjunct) for conjunct in _conjuncts(model.initial)]
+        guards = [line.condition for line in agent.protocol] + [line.condition for line in agent.evolution]
+        meetings += [clause for guard in guards if len(found := _clauses(guard, _CROWD)) > 1 for clause in found]
+    meetings += [clause for conjunct in _conjuncts(model.initial) for clause in _clauses(conjunct, _CROWD)]
+    meetings += [clause for condition in model.propositions.values() for clause in _clauses(condition, _FEW)]
     return list({frozenset(meeting): meeting for meeting in meetings if len(meeting) > 1}.values())
 
 
 def _conjuncts(condition: Expression) -> tuple[Expression, ...]:
     return condition.operands if isinstance(condition, Operation) and condition.operator == "and" else (condition,)
+
+
+def _clauses(condition: Expression | None, most: int) -> list[list[Variable]]:
+    """Return the variables of a condition; or, if they are too many, those of each of its parts."""
+    variables = variables_in(condition)
+    if len(variables) <= most or not (isinstance(condition, Operation) and condition.operator in ("and", "or", "!")):
+        return [variables]
+    return [clause for operand in condition.operands for clause in _clauses(operand, most)]
 
 
 def _with_blind_spots(model: Model, meetings: list[list[Variable]]) -> list[list[Variable]]:
@@ -79,7 +90,19 @@ def _hubs(variables: list[Variable], meetings: list[list[Variable]]) -> list[Var
                     closeness[variable].setdefault(other, (other is not variable) / (len(meeting) - 1))
     degrees = {variable: sum(others.values()) for variable, others in closeness.items() if others}
     usual = median(degrees.values() or [0])
-    return sorted((v for v, degree in degrees.items() if degree > max(2 * usual, 3)), key=lambda v: -degrees[v])
+    hubs = [variable for variable, degree in degrees.items() if degree > max(2 * usual, 3)]
+    # The first hub is the one that settles the most for the cases that it opens, as a scheduler's choice does.
+    return sorted(hubs, key=lambda variable: -degrees[variable] / max(variable.width, 1))
+
+
+def _with_steering(model: Model, hubs: list[Variable]) -> list[Variable]:
+    """Above an action go the variables that its protocol reads, if they are few: they leave it only a few values."""
+    row = []
+    for hub in hubs:
+        agent = model.agents[hub.owner]
+        steering = variables_in(*(line.condition for line in agent.protocol)) if hub is agent.action else []
+        row += [*steering, hub] if len(steering) <= _FEW else [hub]
+    return list(dict.fromkeys(row))
 
 
 def _ties(variables: list[Variable], meetings: list[list[Variable]]) -> Ties:

@@ -11,6 +11,7 @@ from voirdire.formal.ispl.model import Variable
 from voirdire.formal.ispl.space import AND, Set, Space
 
 _CLUSTER_NODES = 5_000
+_TRIED_NODES = 50_000
 _CONFINED_NODES = 300_000
 
 
@@ -53,9 +54,9 @@ class Relation:
         while untried := [i for i in range(len(row) - 1) if (row[i], row[i + 1]) not in refused]:
             index = min(untried, key=lambda i: sizes[row[i]] + sizes[row[i + 1]])
             first, second = row[index : index + 2]
-            if min(sizes[first], sizes[second]) <= _CLUSTER_NODES:
+            if min(sizes[first], sizes[second]) <= _TRIED_NODES:
                 merged = merger.merge(first, second)
-                if (size := merged.moves.node_count()) <= max(_CLUSTER_NODES, sizes[first], sizes[second]):
+                if (size := merged.moves.node_count()) <= max(_CLUSTER_NODES, sizes[first] + sizes[second]):
                     merger.keep(first, second)
                     row[index : index + 2], sizes[merged] = [merged], size
                     continue

@@ -5,9 +5,9 @@ Pecheur, Qu and Raimondi, "Reasoning about strategies under partial observabilit
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from voirdire.formal.ispl.graphs import recurring
+from voirdire.formal.ispl.lazy import lazy
 from voirdire.formal.ispl.relations import Relation
 from voirdire.formal.ispl.space import AND, Set
 from voirdire.formal.ispl.system import System
@@ -56,7 +56,7 @@ class Game:
         broken = _least(self._suffer, missed, missed & ~through & self.kept_fair)
         return states & ~(broken | self._suffer_for_ever(missed))
 
-    @cached_property
+    @lazy
     def kept_fair(self) -> Set:
         """The states from which the group cannot prevent a fair run."""
         return self._suffer_for_ever(self._states)

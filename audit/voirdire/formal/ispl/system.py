@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from functools import cached_property
 
 from voirdire.formal.ispl.encoding import Encoder
+from voirdire.formal.ispl.lazy import lazy
 from voirdire.formal.ispl.model import EvolutionLine, Model, Variable, variables_in
 from voirdire.formal.ispl.relations import Part, Relation
 from voirdire.formal.ispl.space import AND, Set, Space, Valuation
 from voirdire.formal.outcomes import Deadline
 from voirdire.limits import DIAGRAM_NODES
+
+_SHALLOW = 4
 
 
 class System:
@@ -30,7 +32,7 @@ class System:
         """
         other, owner = copy(self), self.model.agents[agent]
         for name, member in vars(System).items():
-            if isinstance(member, cached_property):
+            if isinstance(member, lazy):
                 vars(other).pop(name, None)
         other.protocols = {**self.protocols, agent: Part(allowed, frozenset([owner.action, *owner.local]))}
         return other
@@ -39,15 +41,20 @@ class System:
     def parts(self) -> list[Part]:
         return [*self.protocols.values(), *self.evolution]
 
-    @cached_property
+    @lazy
     def relation(self) -> Relation:
         return Relation.clustered(self.space, self.parts, self.model.actions)
 
-    @cached_property
+    @lazy
     def reachable_relation(self) -> Relation:
         return self.relation.confined(self.reachable)
 
-    @cached_property
+    @lazy
+    def stepping_relation(self) -> Relation:
+        """The better relation for a step from reachable states. Confining it pays only where paths are long."""
+        return self.reachable_relation if len(self.rings) > _SHALLOW else self.relation
+
+    @lazy
     def _search(self) -> tuple[list[Set], Set]:
         rings, seen, ring = [], self.initial, self.initial
         while ring.satisfiable():
@@ -73,12 +80,12 @@ class System:
         action = self.model.agents[agent].action
         return self.protocols[agent].moves.exists(self.space.cube(self.space.bits[action]))
 
-    @cached_property
+    @lazy
     def _all_can_act(self) -> Set:
         stuck = (self.reachable & ~self.can_act(agent) for agent in self.model.agents)
         return self.reachable & ~self.space.any_of(stuck)
 
-    @cached_property
+    @lazy
     def overflows(self) -> list[tuple[EvolutionLine, Variable, Set]]:
         """Each assignment that can go out of range, with the reachable states where it does."""
         space, found = self.space, []
@@ -94,24 +101,25 @@ class System:
                     found.append((line, variable, moves))
         return found
 
-    @cached_property
+    @lazy
     def dead_ends(self) -> Set:
         """The reachable states with no successor. Only an agent with no action, or an overflow, can make one."""
         suspects = self.space.any_of(states for *_, states in self.overflows)
-        return (self.reachable & ~self._all_can_act) | (suspects & ~self.relation.before(self.space.true, suspects))
+        return (self.reachable & ~self._all_can_act) | (
+            suspects & ~self.stepping_relation.before(self.space.true, suspects)
+        )
 
     def joint_actions(self, before: Set, after: Set) -> Set:
         """Return the joint actions that lead from one state to another."""
-        space = self.space
-        move = before & after.substitute(space.to_next)
-        if not move.satisfiable():
-            return move
-        return space.all_of(move.apply_exists(AND, part.moves, self._all_but_actions) for part in self._whole_parts)
+        move = before & after.substitute(self.space.to_next)
+        for part in self._whole_parts:
+            move &= part.moves
+        return move.exists(self._all_but_actions)
 
-    @cached_property
+    @lazy
     def _whole_parts(self) -> list[Part]:
         return list(Relation.clustered(self.space, self.parts, ()).parts)
 
-    @cached_property
+    @lazy
     def _all_but_actions(self) -> Set:
         return self.space.cube(self.space.state_bits + self.space.bits_of(self.space.changing, after=True))

@@ -5,10 +5,10 @@ promise, and puts off no eventuality for ever, is a path of the system on which 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from voirdire.formal.ispl.formulae import CONNECTIVES, Formula
 from voirdire.formal.ispl.graphs import Graph, for_ever
+from voirdire.formal.ispl.lazy import lazy
 from voirdire.formal.ispl.space import AND, Set, Space
 
 
@@ -67,7 +67,7 @@ class Product:
     def before(self, nodes: Set, among: Set | None = None) -> Set:
         return self._graph.before(nodes.substitute(self._to_copies).apply_exists(AND, self._kept, self._copies), among)
 
-    @cached_property
+    @lazy
     def core(self) -> Set:
         """The nodes where a fair path starts."""
         return for_ever(self, self._within, self.fairness)

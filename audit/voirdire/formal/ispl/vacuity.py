@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from voirdire.formal.ispl.checking import Checker
 from voirdire.formal.ispl.formulae import KNOWLEDGE, STRATEGIC, Formula, negation
 from voirdire.formal.ispl.graphs import StateGraph
+from voirdire.formal.ispl.lazy import lazy
 from voirdire.formal.ispl.space import Set
 from voirdire.formal.ispl.strategies import Game
 from voirdire.formal.ispl.system import System
@@ -23,7 +23,7 @@ class Sceptic(Checker):
         self.graph = StateGraph(self.system, self.system.dead_ends)
         self._trusting = trusting
 
-    @cached_property
+    @lazy
     def universe(self) -> Set:
         return self.system.reachable
 
@@ -57,7 +57,7 @@ class Scrutiny:
         self._checker = checker
         self._system: System = checker.system
 
-    @cached_property
+    @lazy
     def _sceptic(self) -> Sceptic:
         return Sceptic(self._checker)
 
@@ -87,10 +87,10 @@ class Scrutiny:
             return
         if operator == "->":
             antecedent, consequent = operands
-            possible = context & checker.states(Formula("E", (antecedent,)))
+            true = checker.states(Formula("E", (antecedent,)) if antecedent.of_paths else antecedent)
+            possible = context & true
             if positive and not possible.satisfiable():
-                anywhere = checker.states(Formula("E", (antecedent,))).satisfiable()
-                yield f"its antecedent `{antecedent}` is never true" + " where it is tested" * anywhere
+                yield f"its antecedent `{antecedent}` is never true" + " where it is tested" * true.satisfiable()
             yield from self._idle_parts(antecedent, not positive, context)
             yield from self._idle_parts(consequent, positive, possible)
             return

@@ -111,8 +111,10 @@ def _attempt(work: Callable[[], None]) -> str:
         work()
     except Exhausted as cause:
         return str(cause)
-    except (DDMemoryError, MemoryError):
-        return f"memory ran out, within {DIAGRAM_NODES}"
+    except DDMemoryError:
+        return f"there are no nodes left under {DIAGRAM_NODES}"
+    except MemoryError:
+        return "memory ran out"
     return ""
 
 
