@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.conftest import ROOT
 from tests.support import DECISION
 
 POLICY = {
@@ -48,6 +49,10 @@ def test_forgetful(audit_norm):
 def test_crashing(audit_norm):
     audit_norm(DATA, lambda frame: 1 / 0)
 
+@pytest.mark.voirdire("designs.json")
+def test_designs(audit_norm):
+    audit_norm()
+
 def test_unmarked(audit_norm):
     pass
 """
@@ -64,6 +69,11 @@ def run_pytest(folder, *arguments):
 def outcomes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     (folder / "policy.json").write_text(json.dumps(POLICY))
+    for name, bound in (("tank", 12), ("tank-low", 11)):
+        design = (ROOT / "policies/hybrid-classics/water-level.yaml").read_text()
+        (folder / f"{name}.yaml").write_text(design.replace("y <= 12", f"y <= {bound}"))
+    norms = {name: {"verify": f"{name}.yaml"} for name in ("tank", "tank-low")}
+    (folder / "designs.json").write_text(json.dumps({"version": 1, "norms": norms}))
     (folder / "test_model.py").write_text(TESTS)
     (folder / "test_absent.py").write_text(TESTS.replace("policy.json", "absent.yaml"))
     (folder / "test_idle.py").write_text("import pytest\n@pytest.mark.voirdire('policy.json')\ndef test_idle(): pass")
@@ -82,6 +92,8 @@ def outcomes(tmp_path_factory):
         ("test_constant[kept-no]", "failure", "violated"),
         ("test_forgetful[kept]", "failure", "nothing was audited"),
         ("test_crashing[kept]", "failure", "ZeroDivisionError"),
+        ("test_designs[tank]", "passed", ""),
+        ("test_designs[tank-low]", "failure", "within-bounds"),
         ("test_unmarked", "error", "needs the mark"),
         ("test_absent", "error", "absent.yaml:1:1"),
         ("test_idle", "error", "its fixture `audit_norm`"),

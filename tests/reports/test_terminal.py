@@ -32,6 +32,13 @@ def test_a_cut_table_keeps_the_worst_groups_and_their_reference():
     assert all(words in str(samples.record_of(finding)) for words in ("Where year is 1", "980 more groups"))
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_a_group_shows_its_note_and_its_unknown_rows(format):
+    group = Group(group={"zip": 1}, size=9, verdict=None, note="the only group", counts={"unknown": 2})
+    report = samples.record_of(samples.finding(kind="parity", groups=[group])).render(format).replace("\\", "")
+    assert all(words in report for words in ("9 (2 unknown)", "not judged [1]", "[1] the only group"))
+
+
 @pytest.mark.parametrize(
     ("ratio", "written"), [(0.627, "0.63"), (0.8, "0.80"), (0.7996, "0.7996"), (0.804, "0.80"), (None, "none")]
 )

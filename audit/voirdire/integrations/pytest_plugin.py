@@ -79,7 +79,7 @@ class _NormTest:
         norms = self.audits.policy.norms
         if finding.norm in norms:
             return finding.norm == self.norm
-        owners = [name for name in norms if norms[name].spec.kind == "verify" and finding.norm.startswith(name)]
+        owners = [name for name in norms if norms[name].spec.kind == "verify" and finding.norm.startswith(f"{name}: ")]
         return max(owners, key=len, default=self.norm) == self.norm
 
 

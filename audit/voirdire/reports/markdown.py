@@ -67,6 +67,7 @@ def _finding(finding: Finding) -> Iterator[str]:
         sheet = group_sheet(finding, groups)
         yield _escape(sheet.caption)
         yield _table(sheet)
+        yield from map(_escape, sheet.footnotes)
     yield _more(left_out, "group")
     if len(finding.topics) > 1:
         yield _table(topic_sheet(finding, _ROWS))

@@ -51,7 +51,7 @@ def _rule(name: str, finding: Finding) -> _Object:
 
 def _result(name: str, record: AuditRecord, finding: Finding) -> _Object:
     examples = [f"{witness.summary}." for witness in phrases.examples(finding)]
-    examples += [finding.trace.summary] if finding.trace else []
+    examples += [finding.trace.summary] if finding.trace and finding.trace.summary not in finding.summary else []
     path = _file_of(record, finding)
     return {
         "ruleId": name,

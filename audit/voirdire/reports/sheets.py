@@ -1,7 +1,7 @@
 """A finding's tables as plain cells, which each format escapes and lays out in its own way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
@@ -21,13 +21,15 @@ class Sheet:
     caption: str = ""
     optional: range = range(0)
     """The columns to drop where there is no room for them."""
+    footnotes: Sequence[str] = ()
 
     def narrowed(self) -> "Sheet":
         headings, *rows = (
             [cell for column, cell in enumerate(row) if column not in self.optional]
             for row in (self.headings, *self.rows)
         )
-        return Sheet(headings, rows, range(self.figures.start, self.figures.stop - len(self.optional)), self.caption)
+        figures = range(self.figures.start, self.figures.stop - len(self.optional))
+        return replace(self, headings=headings, rows=rows, figures=figures, optional=range(0))
 
 
 def group_tables(finding: Finding, most: int) -> tuple[list[list[Group]], int]:
@@ -62,18 +64,21 @@ def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
     columns = ", ".join(groups[0].group)
     caption = f"Where {_label(groups[0].stratum)}" if groups[0].stratum else ""
     if finding.kind == "parity":
+        notes = list(dict.fromkeys(group.note for group in groups if group.note))
         rows = [
             [
                 group_name(group),
-                f"{group.size:,}",
+                f"{group.size:,}" + (f" ({unknown:,} unknown)" if (unknown := group.counts.get("unknown")) else ""),
                 "" if group.selected is None else f"{group.selected:,}",
                 f"{'none' if group.rate is None else percent(group.rate)} {_span(group.interval)}".strip(),
                 "reference" if group.reference else ratio_in_figures(group.ratio, finding.threshold),
-                (group.verdict or "not judged") + (f": {group.note}" if group.note else ""),
+                (group.verdict or "not judged") + (f" [{notes.index(group.note) + 1}]" if group.note else ""),
             ]
             for group in groups
         ]
-        return Sheet([columns, "Size", "Selected", "Rate (interval)", "Ratio", "Verdict"], rows, range(1, 5), caption)
+        headings = [columns, "Size", "Selected", "Rate (interval)", "Ratio", "Verdict"]
+        footnotes = [f"[{number}] {note}" for number, note in enumerate(notes, 1)]
+        return Sheet(headings, rows, range(1, 5), caption, footnotes=footnotes)
     rows = [
         [
             group_name(group),
@@ -85,7 +90,7 @@ def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
         for group in groups
     ]
     sheet = Sheet([columns, "Inputs", "Breaches", "Share", "Verdict"], rows, range(1, 4), caption, range(3, 4))
-    return Sheet(sheet.headings, rows, sheet.figures, caption) if any(row[3] for row in rows) else sheet.narrowed()
+    return replace(sheet, optional=range(0)) if any(row[3] for row in rows) else sheet.narrowed()
 
 
 def ratio_in_figures(ratio: float | None, threshold: float | None) -> str:

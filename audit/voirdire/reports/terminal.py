@@ -66,16 +66,22 @@ def _wrap(console: Console, line: _Line) -> Iterator[Text]:
 
 def _lay_out(console: Console, sheet: Sheet) -> Iterator[Text]:
     width = (console.width if console.is_terminal else _LOG_WIDTH) - 2
-    if sum(max(map(cell_len, column)) + 2 for column in zip(sheet.headings, *sheet.rows, strict=True)) - 2 > width:
+    if sum(_widths(sheet)) - 2 > width:
         sheet = sheet.narrowed()
+    # The names in the first column give way, unless that would leave them no room.
+    firm = sum(_widths(sheet)[1:]) + 12 <= width
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, heading in enumerate(sheet.headings):
-        figure = position in sheet.figures
-        table.add_column(_text(heading), justify="right" if figure else "left", overflow="fold")
+        figure, whole = position in sheet.figures, firm and position > 0
+        table.add_column(_text(heading), justify="right" if figure else "left", overflow="fold", no_wrap=whole)
     for row in sheet.rows:
         table.add_row(*map(_text, row))
     for line in console.render_lines(table, console.options.update(width=width), pad=False):
         yield Text.assemble("  ", *((segment.text, segment.style or "") for segment in line))
+
+
+def _widths(sheet: Sheet) -> list[int]:
+    return [max(map(cell_len, column)) + 2 for column in zip(sheet.headings, *sheet.rows, strict=True)]
 
 
 def _text(words: str, style: str = "") -> Text:
@@ -133,8 +139,11 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
         yield _line(note)
     for witness in phrases.examples(finding):
         yield from _witness(finding, witness)
-    for line in trace_lines(finding.trace, _ROWS) if finding.trace else ():
-        yield _line(line.lstrip(" "), 2 + len(line) - len(line.lstrip(" ")), hang=3)
+    if (trace := finding.trace) is not None:
+        heading, *steps = trace_lines(trace, _ROWS)
+        yield _line(f"{trace.kind.capitalize()}:" if trace.summary in finding.summary else heading)
+        for line in steps:
+            yield _line(line.lstrip(" "), 2 + len(line) - len(line.lstrip(" ")), hang=3)
     if finding.subclasses:
         yield _line("Where failures gather:")
         for subclass in finding.subclasses[:_EXAMPLES]:
@@ -164,6 +173,7 @@ def _groups(finding: Finding) -> Iterator[_Part]:
         if sheet.caption:
             yield _line(f"{sheet.caption}:")
         yield sheet
+        yield from (_line(note, style="dim") for note in sheet.footnotes)
     if left_out:
         yield _line(f"... and {count(left_out, 'more group')}, none worse, which --format json lists")
     if tables:

@@ -1,7 +1,7 @@
 """The topics of a norm as a diagram, with the more general ones above."""
 
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import pairwise, product
 
 from voirdire.record import Finding, TopicReport
 from voirdire.wording import count, show
@@ -26,7 +26,7 @@ class Lattice:
     height: float
     boxes: list[Box]
     edges: list[tuple[Box, Box, bool]]
-    """From a topic to one just more specific, and whether the pair is non-monotonic."""
+    """From a topic to a narrower one on the next level, and whether the pair is non-monotonic."""
 
 
 def draw(finding: Finding) -> Lattice:
@@ -53,8 +53,9 @@ def draw(finding: Finding) -> Lattice:
     turns = {(pair.general, pair.specific) for pair in finding.non_monotonic}
     edges = [
         (boxes[above], boxes[below], (above, below) in turns)
-        for above, below in permutations(boxes, 2)
-        if terms[above] < terms[below] and not any(terms[above] < between < terms[below] for between in terms.values())
+        for upper, lower in pairwise(rows)
+        for above, below in product(upper, lower)
+        if terms[above] < terms[below]
     ]
     return Lattice(width, y - _RISE + 2, list(boxes.values()), edges)
 
