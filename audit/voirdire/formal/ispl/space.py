@@ -1,5 +1,6 @@
 """Variables as bits of binary decision diagrams. A diagram stands for a set: of states, of moves, of actions."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import TypeAlias
@@ -54,9 +55,18 @@ class Space:
         """Called between steps of every long loop: stop if time is up, and free the nodes that nothing uses."""
         self.deadline.check()
         if self.manager.approx_num_inner_nodes() > self._collect_at:
-            self.manager.gc()
+            self.collect()
             live = self.manager.num_inner_nodes()
             self._collect_at = min(max(self._collect_at, 3 * live), (live + self.most_nodes) // 2)
+
+    def collect(self) -> None:
+        """Free the nodes that nothing uses. oxidd ignores the request while it is collecting by itself."""
+        for _ in range(2):
+            collections = self.manager.gc_count()
+            while not self.manager.gc() and self.manager.gc_count() == collections:
+                time.sleep(0.001)
+            if self.manager.num_inner_nodes() < self.most_nodes // 2:
+                return
 
     def spare_bits(self, number: int) -> tuple[int, int]:
         """Return a pair of bits below all the model's, the same for the same number."""

@@ -99,8 +99,8 @@ class _Work:
         # Every verdict comes before any trace, since time may run out.
         for case in self.cases:
             case.cause = _attempt(partial(_decide, case, checker, scrutiny))
-            if case.cause:
-                system.space.manager.gc()
+            if case.cause and system.space.deadline.left:
+                system.space.collect()
         for case in self.cases:
             case.cause = case.cause or _attempt(partial(_trace, case, checker))
 
