@@ -28,6 +28,7 @@ from voirdire.record.summary import (
     Repeats,
 )
 from voirdire.record.traces import Step, Trace
+from voirdire.record.trees import TreeNode
 
 __all__ = [
     "FORMAT_VERSION",
@@ -52,6 +53,7 @@ __all__ = [
     "Subclass",
     "TopicReport",
     "Trace",
+    "TreeNode",
     "Verdict",
     "Witness",
     "worst",

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from voirdire.record.traces import Trace
+from voirdire.record.trees import TreeNode
 from voirdire.record.values import Value as Value
 
 Verdict = Literal["upheld", "contested", "violated", "undecided"]
@@ -130,6 +131,8 @@ class Finding(Value):
     holds: bool | None = None
     """The plain truth value of a design's property, vacuous or not. None if it was not settled."""
     trace: Trace | None = None
+    goal_plan_tree: list[TreeNode] = Field(default_factory=list)
+    """That of a BDI agent, on the first of its findings."""
     witnesses: list[Witness] = Field(default_factory=list)
     belief: Belief | None = None
     topics: list[TopicReport] = Field(default_factory=list)

@@ -24,6 +24,8 @@ def idle_premises(space: StateSpace, formula: Formula, *, grow: bool = True) -> 
     A premise is idle if the formula would hold even with `false` as the conclusion (Beer and others 2001).
     `~p || q` and `~(p & ~q)` count as implications. None stands for a question that was not settled.
     """
+    if formula.operator == "and":
+        return [premise for part in formula.parts for premise in idle_premises(space, part, grow=grow)]
     return [
         (premise, check(space, harder, explain=False, grow=grow).holds) for premise, harder in _harder(formula, True)
     ]

@@ -29,15 +29,23 @@ def negation(formula: Formula) -> Formula:
     return formula.parts[0] if formula.operator == "not" else Formula("not", (formula,))
 
 
+def all_runs(operator: str, formula: Formula) -> Formula:
+    return Formula("A", (Formula(operator, (formula,)),))
+
+
+def whenever(premise: Formula, conclusion: Formula) -> Formula:
+    return all_runs("G", Formula("implies", (premise, conclusion)))
+
+
 def _within(formula: Formula) -> Iterator[Formula]:
     yield formula
     for part in formula.parts:
         yield from _within(part)
 
 
-def atoms(formula: Formula) -> list[Any]:
-    """Return what the formula's atoms mean, each once, from left to right."""
-    return list(dict.fromkeys(part.atom for part in _within(formula) if part.operator == "atom"))
+def atoms(formula: Formula) -> dict[Any, str]:
+    """Return what the formula's atoms mean, from left to right, each with its text."""
+    return {part.atom: part.text for part in _within(formula) if part.operator == "atom"}
 
 
 def is_linear(formula: Formula) -> bool:
