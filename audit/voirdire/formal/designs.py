@@ -18,6 +18,7 @@ from voirdire.wording import series
 _VERIFIERS: dict[str, tuple[str, ...]] = {
     "voirdire.formal.ispl": (".ispl",),
     "voirdire.formal.bdi": (".can", ".txt"),
+    "voirdire.formal.organisation": (".gwen", ".aorta", ".mm", ".psl", ".csv", ".tsv"),
     "voirdire.formal.hybrid": (".yaml", ".yml", ".xml", ".cfg"),
 }
 

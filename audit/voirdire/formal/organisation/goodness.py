@@ -1,0 +1,115 @@
+"""The properties of a good organisation: every role is played, every obligation met and every dependency served.
+
+Objectives may have variables, so each property speaks of the instances that came up while the space was built.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from voirdire.formal.explicit import Claim
+from voirdire.formal.organisation.duties import Duty, duty_of
+from voirdire.formal.organisation.metamodel import Dependency, Metamodel, Norm
+from voirdire.formal.organisation.minds import Mind
+from voirdire.formal.organisation.terms import Term, signature, unify, written
+from voirdire.formal.outcomes import Property
+from voirdire.temporal import Formula, all_runs, atom, whenever
+
+
+def norm_names(model: Metamodel) -> dict[Norm, str]:
+    names = _distinct([f"{n.role} {'avoids' if n.forbidden else 'meets'} {written(n.objective)}" for n in model.norms])
+    return dict(zip(model.norms, names, strict=True))
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return distinct
+
+
+def _says(modality: str, agent: str, term: Term) -> Formula:
+    return atom((modality, agent, term), f"{modality}({agent}, {written(term)})")
+
+
+class Survey:
+    """All that each agent ever held, in any state."""
+
+    def __init__(self, model: Metamodel, minds: Sequence[Mind]) -> None:
+        self._model = model
+        organisation: dict[str, set[Term]] = {}
+        options: dict[str, set[Term]] = {}
+        for mind in minds:
+            organisation.setdefault(mind.member.host.name, set()).update(mind.organisation)
+            options.setdefault(mind.member.host.name, set()).update(mind.options)
+        self._organisation = {name: sorted(facts, key=written) for name, facts in organisation.items()}
+        self._options = {name: sorted(facts, key=written) for name, facts in options.items()}
+
+    def claims(self) -> Iterator[Claim]:
+        for role, place in self._model.places.items():
+            played = Formula("or", tuple(_says("Org", name, ("rea", name, role)) for name in self._organisation))
+            statement = f"<>Org(a, rea(a, {role})), for some agent a"
+            yield Claim(Property(f"{role} is played", statement, place.line), all_runs("F", played))
+        for norm, name in norm_names(self._model).items():
+            yield self._kept(norm, name)
+        dependencies = self._model.dependencies
+        names = _distinct([f"{d.provider} serves {d.dependant} with {written(d.objective)}" for d in dependencies])
+        yield from map(self._served, dependencies, names)
+
+    def _duties(self, norm: Norm) -> Iterator[tuple[str, Duty]]:
+        for observer, facts in self._organisation.items():
+            yield from ((observer, duty) for duty in map(duty_of, facts) if duty and duty.follows_from(norm))
+
+    def _kept(self, norm: Norm, name: str) -> Claim:
+        parts, notes = [], []
+        for observer, duty in self._duties(norm):
+            parts += self._kept_in_view(observer, duty)
+            if duty.violation(self._model.modal) in self._organisation[observer]:
+                whose = "own view" if observer == duty.agent else "view"
+                notes.append(f"On some run, in {observer}'s {whose}, {duty.breach()}.")
+        kept = "is never violated" if norm.forbidden else "is always met, and not after its deadline"
+        words = f"It {kept}. Another's view of a breach counts unless it comes from not having heard."
+        vacuous = "" if parts else "the norm is never activated"
+        property = Property(name, norm.text, norm.place.line, words)
+        return Claim(property, Formula("and", tuple(parts)), vacuous, sweeping=True, notes=list(dict.fromkeys(notes)))
+
+    def _kept_in_view(self, observer: str, duty: Duty) -> list[Formula]:
+        active = _says("Org", observer, duty.fact(self._model.modal))
+        clean = Formula("not", (_says("Org", observer, duty.violation(self._model.modal)),))
+        if observer == duty.agent:
+            met = [] if duty.forbidden else [whenever(active, all_runs("F", Formula("not", (active,))))]
+            return [*met, all_runs("G", clean)]
+        # The bearer may never hear of the condition or the deadline. So others' views count too, but only until
+        # somebody believes what ends the duty.
+        end = duty.deadline if duty.forbidden else duty.objective
+        ended = Formula("or", tuple(_says("B", name, end) for name in self._organisation))
+        neglected = Formula("and", (active, Formula("E", (Formula("G", (Formula("not", (ended,)),)),))))
+        met = [] if duty.forbidden else [Formula("not", (neglected,))]
+        return [Formula("A", (Formula("R", (ended, Formula("or", (ended, Formula("and", (*met, clean)))))),))]
+
+    def _served(self, dependency: Dependency, name: str) -> Claim:
+        def players(role: str) -> list[str]:
+            return [agent for agent, facts in self._organisation.items() if ("rea", agent, role) in facts]
+
+        parts, wanted = [], ("send", dependency.dependant, "tell", dependency.objective)
+        for provider, dependant in product(players(dependency.provider), players(dependency.dependant)):
+            for option in self._options[provider]:
+                if signature(option) == ("send", 3) and unify(wanted, option, {}) is not None:
+                    facts = (
+                        _says("Org", provider, ("rea", provider, dependency.provider)),
+                        _says("B", provider, option[3]),
+                        _says("Org", dependant, ("rea", dependant, dependency.dependant)),
+                    )
+                    premise = Formula("and", facts, text=" & ".join(fact.text for fact in facts))
+                    parts.append(whenever(premise, all_runs("F", _says("B", dependant, option[3]))))
+        objective = written(dependency.objective)
+        statement = (
+            f"[](Org(p, rea(p, {dependency.provider})) & B(p, {objective}) & Org(d, rea(d, {dependency.dependant})) "
+            f"-> <>B(d, {objective})), for all agents p and d"
+        )
+        vacuous = "" if parts else f"no {dependency.provider} ever achieves {objective} for any {dependency.dependant}"
+        return Claim(
+            Property(name, statement, dependency.place.line), Formula("and", tuple(parts)), vacuous, sweeping=True
+        )
