@@ -49,6 +49,8 @@ READINGS = {
     "CTL* E(X x0 and F x1)": "CTL* E X (x0 and (F x1))",
     "CTL* E(X x0 and x1 and x2)": "CTL* E((X (x0 and x1)) and x2)",
     "CTL* E(X !x0 and x1)": "CTL* E((X (!x0)) and x1)",
+    "CTL* E(!x0 and x1 U x2)": "CTL* E(((!x0) and x1) U x2)",
+    "CTL* E(x0 and x1 U x2)": "CTL* E(x0 and (x1 U x2))",
     "CTL* A(G x0) -> x1": "CTL* (A(G x0)) -> x1",
 }
 

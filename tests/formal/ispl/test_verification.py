@@ -74,6 +74,7 @@ WARNINGS = {
         [],
     ),
     "no initial state": ({"initial": "!P.x = P.x"}, [("no-initial-state", 8)]),
+    "a second declaration": ({"variables": "x : 0..3; x : boolean;"}, [("redefined", 2)]),
     "a second definition": ({"evaluation": "x0 if P.x = 1; x0 if P.x = 0;"}, [("redefined", 7)]),
 }
 

@@ -58,16 +58,21 @@ class _Reader:
             return Formula("A", (formula,))
         raise self.tokens.error(start, "syntax", "this speaks of a path, so it needs A or E before it")
 
-    def _formula(self, binding: int, *, greedy: bool = False) -> Formula:
-        """Read the operators that bind at least so tightly."""
+    def _formula(self, binding: int, *, greedy: bool = False, hasty: bool = False) -> Formula:
+        """Read the operators that bind at least so tightly.
+
+        After `CTL*`, MCMAS breaks its own precedence around a simple operand: it is `greedy` in reading `X p and q`
+        as `X (p and q)`, and `hasty` in reading `!p and q U r` as `(!p and q) U r`.
+        """
         tokens = self.tokens
         self._depth += 1
         self._check_depth(self._depth)
         left = self._operand()
-        # MCMAS reads `X p and q` as `X (p and q)` after `CTL*`, unless p is itself built with a connective.
-        if greedy and tokens.next in ("and", "or", "->") and left.operator not in (*_BINDING, "!", "X", "F", "G"):
+        if greedy and tokens.next in ("and", "or", "->") and _is_simple(left):
             self.surprising = True
             left = self._join(left, once=True)
+        if hasty and tokens.next == "U" and _is_simple(left):
+            self.surprising, binding = True, _PREFIX
         formula = self._extend(left, binding)
         self._depth -= 1
         return formula
@@ -85,15 +90,14 @@ class _Reader:
             ISPL_DEPTH.check(depth, self.tokens.place(self.tokens.at))
 
     def _join(self, left: Formula, *, once: bool = False) -> Formula:
-        operator = self.tokens.take()
-        right = [
-            self._formula(_BINDING[operator] + (operator != "->"), greedy=operator == "U" and self.logic == "CTL*")
-        ]
-        if operator not in ("and", "or"):
-            return Formula(operator, (left, *right))
-        while not once and self.tokens.accept(operator):
-            right.append(self._formula(_BINDING[operator] + 1))
-        return Formula(operator, (*(left.operands if left.operator == operator else [left]), *right))
+        operator, starred = self.tokens.take(), self.logic == "CTL*"
+        if operator == "U":
+            return Formula(operator, (left, self._formula(_BINDING["U"] + 1, greedy=starred)))
+        binding = _BINDING[operator] + (operator != "->")
+        right = [self._formula(binding, hasty=starred and not _is_simple(left))]
+        while operator != "->" and not once and self.tokens.accept(operator):
+            right.append(self._formula(binding, hasty=starred))
+        return Formula(operator, (*(left.operands if left.operator == operator != "->" else [left]), *right))
 
     def _operand(self) -> Formula:
         tokens, word = self.tokens, self.tokens.next
@@ -167,3 +171,7 @@ class _Reader:
             hint = f"declare a group that holds only {name}" if lone else suggest(name, names)
             raise self.tokens.error(self.tokens.at - 1, f"unknown-{kind}", f"there is no {kind} `{name}`", hint)
         return name
+
+
+def _is_simple(formula: Formula) -> bool:
+    return formula.operator not in (*_BINDING, "!", "X", "F", "G")

@@ -209,7 +209,9 @@ class _Reader:
             raise tokens.unexpected("a type", "write `boolean`, a range such as `0..3`, or values in braces")
         tokens.expect(";")
         if name in draft.variables:
-            self._fault(at, "duplicate", f"{draft.name} already has a variable `{name}`")
+            message = f"`{name}` is declared again, and the first declaration counts"
+            self.warnings.append(tokens.place(at).warning("redefined", message))
+            return
         self._declare(draft, variable, at)
         values = variable.values if variable.kind == "enumeration" else ()
         clashes = [str(value) for value in values if value in draft.variables]
