@@ -20,7 +20,13 @@ def renumber(keys: Ints, span: int) -> tuple[Ints, Ints]:
     table = np.full(span, len(keys), dtype=np.int64)
     np.minimum.at(table, keys, np.arange(len(keys)))
     held = table < len(keys)
-    return (np.cumsum(held) - 1)[keys], table[held]
+    return (np.cumsum(held) - 1).take(keys), table[held]
+
+
+def distinct(*parts: Ints) -> Ints:
+    """Return the values in any of the parts, sorted. On many integers this is far quicker than `np.unique`."""
+    values = np.sort(np.concatenate(parts))
+    return values[np.flatnonzero(np.diff(values, prepend=values[:1] - 1))]
 
 
 def firsts(codes: Ints) -> Ints:
@@ -37,7 +43,8 @@ def combine(columns: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
         if span * width >= 2**62:
             keys, first = renumber(keys, span)
             span = len(first)
-        keys = keys * width + codes
+        keys *= width
+        keys += codes
         span *= width
     return renumber(keys, span)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from voirdire.cli import auditing, designs, evidence, policies, solving
+from voirdire.cli import auditing, designs, evidence, judging, policies, serving, solving
 from voirdire.errors import Place, VoirdireError
 from voirdire.wording import visible
 
@@ -28,11 +28,17 @@ for command in (
     evidence.report,
     evidence.replay,
     evidence.diff,
+    evidence.why,
+    evidence.graph,
 ):
     app.command()(command)
 app.command()(designs.verify)
 app.command()(designs.simulate)
+app.command()(judging.judge)
 app.command(context_settings=solving.UNPARSED)(solving.solve)
+app.command()(serving.serve)
+app.command()(serving.worker)
+app.add_typer(serving.keys, name="keys")
 # Typer would load pydantic to check a `--help` that has no default, and `solve` should not wait for that.
 app.info.context_settings = {**(app.info.context_settings or {}), "default_map": {"help": False}}
 

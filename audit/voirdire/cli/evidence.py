@@ -1,12 +1,14 @@
-"""`voirdire report`, `voirdire replay` and `voirdire diff`."""
+"""The commands on saved audits: `report`, `replay`, `diff`, `why` and `graph`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from voirdire.cli import options
 from voirdire.cli.output import emit, working
+from voirdire.wording import visible
 
 
 def report(folder: options.Saved, format: options.Format = "text") -> None:
@@ -47,3 +49,29 @@ def diff(
     result = api.diff(old, new)
     print(comparison_text(result) if format == "text" else f"{result.model_dump_json(indent=2)}\n", end="")
     raise Exit(int(result.regressed))
+
+
+def why(
+    folder: options.Saved,
+    row: Annotated[int, Option(metavar="N", help="The row's position in the data, from 0.")],
+    norm: options.Norm = None,
+) -> None:
+    """Say who attacks and who defends a row's argument in a saved audit."""
+    from voirdire import api
+    from voirdire.engine.explaining import why
+
+    record = api.load_record(folder)
+    print(*map(visible, why(record, record._dialogue(), norm, row)), sep="\n")
+
+
+def graph(
+    folder: options.Saved,
+    norm: options.Norm = None,
+    format: Annotated[Literal["i23", "apx", "tgf", "dot"], Option(help="What to write on standard output.")] = "i23",
+) -> None:
+    """Write out the attack graph of a saved audit."""
+    from voirdire import api
+    from voirdire.engine.explaining import export_graph
+
+    record = api.load_record(folder)
+    sys.stdout.writelines(export_graph(record, record._dialogue(), norm, format))

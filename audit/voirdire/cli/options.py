@@ -29,6 +29,7 @@ Format = Annotated[
 PlainFormat = Annotated[Literal["text", "json"], Option(help="What to write on standard output.")]
 Saved = Annotated[Path, Argument(metavar="DIR", help="A saved audit.")]
 Sign = Annotated[Path | None, Option(metavar="KEY", help="Sign the saved audit with this Ed25519 private key.")]
+Norm = Annotated[str | None, Option(metavar="NAME", help="Which norm, if the policy has several.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes every random choice.")]
 Budget = Annotated[int | None, Option(min=0, metavar="N", help="The most queries to make.")]
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from voirdire.arrays import Ints, Mask
+from voirdire.arrays import Ints, Mask, distinct
 from voirdire.policy import Literal
 
 
@@ -55,7 +55,7 @@ class Dialogue:
 
     def excused(self) -> Ints:
         """Return the inputs for which an exception was asserted. Nothing attacks an exception."""
-        return np.unique(self.supports[self.conclusions >= len(self.topic.descriptors)])
+        return distinct(self.supports[self.conclusions >= len(self.topic.descriptors)])
 
     def standing(self) -> tuple[Ints, Ints]:
         """Return the descriptions that no exception defeats."""

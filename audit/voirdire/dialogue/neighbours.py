@@ -73,6 +73,11 @@ class Balls(Neighbours):
     def pairs(self, a: Ints, b: Ints) -> Pairs:
         if not len(a) or not len(b):
             return
+        if len(a) == 1:
+            # For one point, as when a witness is sought, a scan is quicker than building a tree.
+            near = np.flatnonzero(np.linalg.norm(self.coordinates[b] - self.coordinates[a], self.norm, axis=1) <= 1)
+            yield np.zeros_like(near), near
+            return
         tree = self._tree(b)
         for run in batches(
             tree.query_ball_point(self.coordinates[a], 1, p=self.norm, return_length=True), _PAIRS_AT_ONCE
@@ -83,6 +88,13 @@ class Balls(Neighbours):
     def meet(self, a: Ints, a_weights: Ints, b: Ints, b_weights: Ints) -> tuple[Mask, int]:
         if not len(a) or not len(b):
             return np.zeros(len(a), dtype=bool), 0
+        if self.coordinates.shape[1] == 1:
+            # On a line, a point's neighbours are a run of the sorted points.
+            order = np.argsort(self.coordinates[b, 0], kind="stable")
+            line, running = self.coordinates[b[order], 0], np.concatenate([[0], np.cumsum(b_weights[order])])
+            own = self.coordinates[a, 0]
+            sizes = running[np.searchsorted(line, own + 1, "right")] - running[np.searchsorted(line, own - 1, "left")]
+            return sizes > 0, int(np.dot(a_weights, sizes))
         tree = self._tree(b)
         reached = tree.query(self.coordinates[a], p=self.norm, distance_upper_bound=1.001)[0] <= 1
         if not reached.any():

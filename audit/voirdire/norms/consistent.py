@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voirdire.arrays import Ints
+from voirdire.arrays import Ints, distinct
 from voirdire.dialogue.graph import AttackGraph
 from voirdire.dialogue.similarity import equal_inputs
 from voirdire.norms.hearing import Hearing, Judgment
@@ -24,7 +24,7 @@ class ConsistentHearing(Hearing[Consistent]):
         graph, inputs = self.graph(self.class_topic), self.facts.inputs
         truth, said = self.truth(self.norm.body), self.said
         conflicts = graph.supports[graph.in_conflict]
-        rows = np.unique(inputs.source[conflicts])
+        rows = distinct(inputs.source[conflicts])
         rows = rows[rows >= 0]
         doubtful = np.flatnonzero((truth != FALSE) & (said < 0))
         heard = np.flatnonzero(said >= 0)
@@ -63,7 +63,7 @@ class ConsistentHearing(Hearing[Consistent]):
         return self.conclude(
             verdict,
             summary,
-            np.union1d(rows, conflicts),
+            distinct(rows, conflicts),
             complete=verdict != "undecided" and not len(doubtful),
             counts=counts,
             witnesses=self._witnesses(graph),

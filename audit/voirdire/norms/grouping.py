@@ -40,7 +40,7 @@ class Axis:
             raise InputError(place.error("type", f"`{name}` holds no single values to group by", "group by a term"))
         codes, values = v.value_codes(column)
         order = pc.sort_indices(values).to_numpy()
-        return cls(name, np.append(np.argsort(order), -1)[codes], values.take(order).to_pylist())
+        return cls(name, np.append(np.argsort(order), -1).astype(np.int32).take(codes), values.take(order).to_pylist())
 
     def value(self, code: int) -> JsonValue:
         return None if code < 0 else plain_value(self.values[code])
@@ -48,7 +48,7 @@ class Axis:
 
 def split(axes: Sequence[Axis], indices: Ints, place: Place) -> tuple[Ints, list[Label]]:
     """Return the group of each of `indices`, and each group's values. An unknown value is a value like any other."""
-    groups, first = combine([axis.codes[indices] + 1 for axis in axes], len(indices))
+    groups, first = combine([axis.codes.take(indices) + 1 for axis in axes], len(indices))
     limits.GROUPS.check(len(first), place)
     return groups, [{axis.name: axis.value(axis.codes[index]) for axis in axes} for index in indices[first]]
 

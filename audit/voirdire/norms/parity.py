@@ -66,9 +66,9 @@ class ParityHearing(Hearing[Parity]):
 
     def check(self) -> list[Diagnostic]:
         warnings = super().check()
-        counted = np.flatnonzero(self._weights > 0)
-        if len(self._axes) + len(self._strata) > 1 or len(self._axes[0].values) > limits.GROUPS.most:
-            split([*self._strata, *self._axes], counted, self.norm.place)
+        counted = (self._weights > 0) & (self.truth(self.norm.body) != FALSE)
+        if math.prod(len(axis.values) + 1 for axis in (*self._strata, *self._axes)) > limits.GROUPS.most:
+            split([*self._strata, *self._axes], np.flatnonzero(counted), self.norm.place)
         for axis in self._axes:
             wanted = self.spec.reference.get(axis.name)
             if wanted is not None and spelling(wanted) not in map(spelling, axis.values):
@@ -88,7 +88,8 @@ class ParityHearing(Hearing[Parity]):
     def _states(self) -> Ints:
         """For each row 0, 1 or 2 as it is selected, not, or unknown; and 3 more if it only may be in the class."""
         return np.asarray(
-            np.append(self.against_head, 2).astype(np.int8)[self.said] + 3 * (self.truth(self.norm.body) != TRUE)
+            np.append(self.against_head, 2).astype(np.int8)[self.said]
+            + np.int8(3) * (self.truth(self.norm.body) != TRUE)
         )
 
     @cached_property
@@ -237,9 +238,13 @@ class ParityHearing(Hearing[Parity]):
                 return f"at these rates, roughly {int(float(f'{size * factor:.2g}')):,} rows would decide it"
         return "at these rates, no number of rows would decide it"
 
+    @cached_property
+    def _losers(self) -> Mask:
+        return np.asarray(self._counted & (self._states == (0 if self.spec.adverse else 1)))
+
     def _witness(self, group: Group, table: list[Group]) -> Witness:
         """Show a few members of a failing group who lost out."""
-        members = self._counted & (self._states == (0 if self.spec.adverse else 1))
+        members = self._losers.copy()
         for axis in (*self._strata, *self._axes):
             if axis.name in (label := group.group | group.stratum):
                 members &= axis.codes == next(

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from voirdire.arrays import Floats, Ints, Mask
+from voirdire.arrays import Floats, Ints, Mask, distinct
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.graph import AttackGraph
@@ -103,15 +103,15 @@ class ProbingHearing(Hearing[Spec]):
     def judge(self) -> Judgment:
         graph, inputs, said = self.graph(self.class_topic), self.facts.inputs, self.said
         truth, source = self.truth(self.norm.body), inputs.source
-        rows = np.unique(source[graph.supports[graph.in_conflict]])
+        rows = distinct(source[graph.supports[graph.in_conflict]])
         needed = np.flatnonzero(self.needed & (truth != FALSE))
         compared = (said[needed] >= 0) & (said[source[needed]] >= 0)
-        tested = np.unique(source[needed[compared & (truth[needed] == TRUE)]])
+        tested = distinct(source[needed[compared & (truth[needed] == TRUE)]])
         # Of a pair that could not be compared, blame the row if it lacks an answer, and else the copy.
-        doubtful = np.unique(np.where(said[source[needed]] < 0, source[needed], needed)[~compared])
+        doubtful = distinct(np.where(said[source[needed]] < 0, source[needed], needed)[~compared])
         if len(unplaced := np.flatnonzero((said >= 0) & (truth != TRUE))):
             wider = self.graph_of(unplaced, said[unplaced])
-            doubtful = np.union1d(doubtful, source[unplaced[wider.in_conflict]])
+            doubtful = distinct(doubtful, source[unplaced[wider.in_conflict]])
         size = int(np.count_nonzero(truth[: inputs.supplied] == TRUE))
         made = np.count_nonzero(truth[inputs.supplied :] != FALSE)
         unrealistic = int(np.count_nonzero((~self.facts.realistic & (truth != FALSE))[inputs.supplied :]))
@@ -137,7 +137,7 @@ class ProbingHearing(Hearing[Spec]):
             )
         else:
             summary = f"Nothing was tested: no input that could be changed got {self.norm.head or 'an answer'}."
-        unknown = np.union1d(
+        unknown = distinct(
             source[doubtful], np.flatnonzero(((truth != FALSE) & ((truth != TRUE) | (said < 0)))[: inputs.supplied])
         )
         notes = (

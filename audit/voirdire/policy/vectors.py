@@ -73,7 +73,7 @@ def gather(values: Any, vector: Vector, absent: Any) -> Any:
     if indices.null_count:
         indices = indices.cast(pa.int32()).fill_null(len(values))
         values = np.append(values, np.array(absent, dtype=values.dtype))
-    return values[indices.to_numpy()]
+    return values.take(indices.to_numpy())
 
 
 def numbers(vector: Vector) -> Floats:
@@ -87,6 +87,8 @@ def value_codes(vector: Vector) -> tuple[Ints, Vector]:
     """Return a code for each row (-1 where it is unknown), and the distinct values that the codes stand for."""
     if is_coded(vector):
         codes, values = value_codes(vector.dictionary)
+        if not vector.indices.null_count and np.array_equal(codes, np.arange(len(codes))):
+            return vector.indices.cast(pa.int32()).to_numpy(), values
         return gather(codes, vector, -1), values
     if kind(vector) in ("list", "record", "unknown"):
         seen: dict[str, int] = {}
@@ -152,7 +154,9 @@ def leaves(vector: Vector) -> Vector:
     """Return the distinct values that a vector holds, at any depth of lists."""
     while True:
         if is_coded(vector):
-            vector = vector.dictionary.take(pc.unique(vector.indices).drop_null())
+            used = np.zeros(len(vector.dictionary), dtype=bool)
+            used[vector.indices.drop_null().to_numpy()] = True
+            vector = vector.dictionary.filter(pa.array(used))
         elif kind(vector) == "list":
             vector = vector.flatten()
         else:

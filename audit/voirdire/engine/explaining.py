@@ -1,0 +1,75 @@
+"""Open the attack graph of a finished audit: explain one argument, or write the whole graph out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from voirdire.argumentation import write_framework
+from voirdire.dialogue.graph import AttackGraph, Unsettled
+from voirdire.dialogue.transcript import Transcript
+from voirdire.engine.options import usage
+from voirdire.engine.redacting import values_needed
+from voirdire.errors import suggest
+from voirdire.norms import Hearing, open_hearing
+from voirdire.policy.evaluation import FALSE, UNKNOWN
+from voirdire.record import AuditRecord
+from voirdire.wording import series
+
+
+def why(record: AuditRecord, transcript: Transcript | None, norm: str | None, row: int) -> list[str]:
+    """Say what became of an input's argument under a norm: who attacks it, and who defends it."""
+    hearing = _reopen(record, transcript, norm)
+    if not 0 <= row < hearing.facts.inputs.size:
+        raise usage("--row", f"this norm's inputs are numbered from 0 to {hearing.facts.inputs.size - 1}")
+    graph, name = hearing.graph(hearing.class_topic), hearing.exhibits.name(row)
+    if (own := np.flatnonzero(graph.supports == row)).size:
+        against = hearing.spec.kind != "parity" and hearing.against_head[graph.labels[own[0]]]
+        breach = [f"The answer to {name} contradicts {hearing.norm.head}."] if against else []
+        return [*breach, *graph.why(int(own[0]), lambda argument: _name(hearing, graph, argument))]
+    truth = hearing.truth(hearing.norm.body)[row]
+    if truth in (FALSE, UNKNOWN):
+        reason = (
+            "it is not in the class"
+            if truth == FALSE
+            else "a missing value leaves it unknown whether it is in the class"
+        )
+    elif hearing.conclusions[row] >= 0:
+        reason = "an exception, which nothing attacks, defeats its breach"
+    else:
+        reason = f"it is one of the inputs that are unknown ({hearing.why_unknown(np.array([row]))})"
+    return [f"No argument stands for {name}: {reason}."]
+
+
+def export_graph(record: AuditRecord, transcript: Transcript | None, norm: str | None, format: str) -> Iterator[str]:
+    hearing = _reopen(record, transcript, norm)
+    graph = hearing.graph(hearing.class_topic)
+    try:
+        framework = graph.framework()
+    except Unsettled as reason:
+        raise usage("--norm", f"{reason}, so it cannot be written out", "audit a sample of the rows") from None
+    return write_framework(framework, format, lambda argument: _name(hearing, graph, argument))
+
+
+def _name(hearing: Hearing[Any], graph: AttackGraph, argument: int) -> str:
+    index = int(graph.supports[argument])
+    changes = hearing.exhibits.changes(index)
+    name = hearing.exhibits.name(index) + (f" with {changes}" if changes else "")
+    return f"{name} ({hearing.descriptors[graph.labels[argument]]})"
+
+
+def _reopen(record: AuditRecord, transcript: Transcript | None, name: str | None) -> Hearing[Any]:
+    if transcript is None:
+        raise usage("DIR", "this audit has no norm about data, and so no attack graph")
+    if name is None and len(transcript.hearings) == 1:
+        [name] = transcript.hearings
+    if name not in transcript.hearings:
+        message = "name one of the audit's norms" if name is None else f"the audit has no dialogue on `{name}`"
+        raise usage("--norm", message, suggest(name or "", transcript.hearings))
+    facts = transcript.hearings[name].facts
+    norm = facts.policy.norms[name]
+    lacking = [f"a replaced {seam}" for seam in ("similarity", "attacks") if seam in record.seams]
+    lacking += [f"the redacted {column}" for column in values_needed(norm, facts.policy, record.redacted)]
+    if lacking:
+        raise usage("--norm", f"the graph rests on {series(lacking)}, which is not saved")
+    return open_hearing(norm, facts, transcript.method)
