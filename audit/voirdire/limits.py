@@ -65,11 +65,19 @@ QUERY_STEPS = Limit(2_000_000, "inferences in one reasoning cycle of an organisa
 HELD_FACTS = Limit(20_000_000, "facts held over all the mental states of an organisation")
 VERIFY_SECONDS = Limit(600, "seconds to verify a design, unless `--timeout` says otherwise")
 
+# Dilemmas and collectives
+DILEMMA_ACTIONS = Limit(100, "actions in a dilemma")
+DILEMMA_NAMES = Limit(400, "actions, consequences and circumstances in a dilemma")
+DILEMMA_TERMS = Limit(200_000, "terms in the comparisons that a principle makes of a dilemma")
+MECHANISM_DEPTH = Limit(100, "levels of nesting in a dilemma's mechanism")
+UTILITY = Limit(10**12, "for the size of a utility in a dilemma's file")
+PLAYED_STATES = Limit(200_000, "local states put to a model that plays an agent")
+
 # Hybrid automata
 HYBRID_VARIABLES = Limit(500, "variables in a hybrid design")
 HYBRID_AUTOMATA = Limit(500, "instances of components in a SpaceEx model")
-HYBRID_LOCATIONS = Limit(20_000, "locations in a flattened automaton", "move its concurrent parts to the top level")
-HYBRID_EDGES = Limit(200_000, "edges in a flattened automaton", "move its concurrent parts to the top level")
+HYBRID_LOCATIONS = Limit(20_000, "locations in a flattened hybrid design", "move concurrent parts to the top level")
+HYBRID_EDGES = Limit(200_000, "edges in a flattened hybrid design", "move concurrent parts to the top level")
 HYBRID_DIGITS = Limit(100, "digits in a number of a hybrid design")
 HYBRID_CORNERS = Limit(2_000, "corners or faces of a polyhedron")
 HYBRID_REGIONS = Limit(100_000, "regions in a search of a hybrid design")
@@ -78,3 +86,15 @@ HYBRID_DEPTH = Limit(500, "moves in a bounded search of a hybrid design")
 # Argumentation frameworks
 FRAMEWORK_BYTES = Limit(1_000_000_000, "bytes in a framework file")
 FRAMEWORK_ARGUMENTS = Limit(20_000_000, "arguments in a framework file")
+
+# The service. Its operator can change each of these.
+UPLOAD_BYTES = Limit(100_000_000, "bytes in an upload to the service")
+BODY_BYTES = Limit(2_000_000, "bytes in any other request to the service")
+STORED_BYTES = Limit(10_000_000_000, "bytes stored for one key", "delete audits and tables that you no longer need")
+REQUESTS_PER_SECOND = Limit(50, "requests a second from one key")
+REQUEST_BURST = Limit(300, "requests in a burst from one key")
+OPEN_REQUESTS = Limit(64, "open requests from one key")
+QUEUED_AUDITS = Limit(250, "unfinished audits of one key")
+JOB_SECONDS = Limit(3_600, "seconds for an audit in the service")
+JOB_MEGABYTES = Limit(4_000, "megabytes of memory for an audit in the service")
+ERRAND_SECONDS = Limit(60, "seconds for the service to read an upload or prepare a reply")

@@ -1,0 +1,159 @@
+"""The tables, and opening a database that is up to date. Workers share nothing else, so files are kept here too."""
+
+import fcntl
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+
+from voirdire.errors import InputError, Place, VoirdireError
+from voirdire.service.settings import Settings
+
+metadata = sa.MetaData()
+
+keys = sa.Table(
+    "keys",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("sha256", sa.Text, nullable=False, unique=True),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("revoked", sa.Text),
+)
+uploads = sa.Table(
+    "uploads",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, sa.ForeignKey("keys.id"), nullable=False, index=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("details", sa.JSON, nullable=False),
+)
+audits = sa.Table(
+    "audits",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, sa.ForeignKey("keys.id"), nullable=False, index=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("request", sa.JSON, nullable=False),
+    sa.Column("idempotency", sa.Text, unique=True),
+    sa.Column("status", sa.Text, nullable=False, index=True),
+    sa.Column("turn", sa.Integer, nullable=False),
+    sa.Column("runs", sa.Integer, nullable=False),
+    sa.Column("progress", sa.JSON),
+    sa.Column("outcome", sa.JSON),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("finished", sa.Text),
+)
+files = sa.Table(
+    "files",
+    metadata,
+    sa.Column("holder", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, sa.ForeignKey("keys.id"), nullable=False, index=True),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+leases = sa.Table(
+    "leases",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text),
+    sa.Column("beat", sa.BigInteger, nullable=False),
+)
+
+_PLACE = Place("database")
+_MIGRATION_LOCK = int.from_bytes(b"voirdire")
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def open_database(settings: Settings) -> sa.Engine:
+    """Connect, and apply any migrations that are due."""
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with starting(settings):
+            engine = _connect(settings)
+            _migrate(engine)
+    except OSError as error:
+        raise InputError(
+            Place(str(settings.home)).error("no-write", f"this cannot be used: {error.strerror}")
+        ) from None
+    except (sa.exc.DBAPIError, sqlite3.Error) as error:
+        reason = " ".join(str(getattr(error, "orig", error)).split())
+        raise VoirdireError(_PLACE.error("no-database", f"the database cannot be opened: {reason}")) from None
+    except CommandError:
+        raise InputError(_PLACE.error("version", "a later release made this database", "upgrade voirdire")) from None
+    return engine
+
+
+def queue_url(settings: Settings) -> str:
+    """Return where DBOS keeps its tables: on SQLite in a file apart, since a file has one writer at a time."""
+    return settings.database or _sqlite_file(settings.home / "queue.db")
+
+
+@contextmanager
+def starting(settings: Settings) -> Iterator[None]:
+    """Let one process of a home set things up at a time."""
+    with (settings.home / "starting.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _sqlite_file(path: Path) -> str:
+    # Not `touch` on a file in use: closing any handle on it would drop this process's SQLite locks.
+    if not path.exists():
+        path.touch(mode=0o600)
+    with closing(sqlite3.connect(path, timeout=30)) as connection:
+        connection.execute("PRAGMA journal_mode=WAL")
+    return sa.URL.create("sqlite", database=str(path)).render_as_string()
+
+
+def _connect(settings: Settings) -> sa.Engine:
+    # An error's text would otherwise quote the rows that were being stored.
+    usual: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 8}
+    if settings.database is None:
+        engine = sa.create_engine(_sqlite_file(settings.home / "voirdire.db"), connect_args={"timeout": 30}, **usual)
+        sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete=ON"))
+        return engine
+    try:
+        url = sa.make_url(settings.database)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        hint = "write postgresql://USER:PASSWORD@HOST/NAME, or leave it out to use SQLite"
+        raise InputError(_PLACE.error("invalid-value", "this is not the URL of a PostgreSQL database", hint))
+    try:
+        return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **usual)
+    except ImportError:
+        hint = 'in a clone of voirdire, run: pip install ".[postgres]"'
+        raise InputError(_PLACE.error("missing-extra", "PostgreSQL needs the `postgres` extra", hint)) from None
+
+
+def _migrate(engine: sa.Engine) -> None:
+    config = Config()
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    with engine.begin() as connection:
+        if engine.dialect.name == "postgresql":
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        else:
+            # The driver would otherwise commit each new table by itself.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")

@@ -1,0 +1,116 @@
+"""What every request passes before its body is read: the key, the rate and the size. It is also logged here."""
+
+import math
+import time
+from collections import Counter
+from http import HTTPMethod
+
+import sqlalchemy as sa
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from voirdire.service.logs import log, log_error
+from voirdire.service.metrics import Metrics
+from voirdire.service.parts import Service
+from voirdire.service.problems import problem
+
+KEYED = ("/v1", "/metrics")
+_MOST_BUCKETS = 10_000
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; "
+        "form-action 'none'; frame-ancestors 'none'"
+    ),
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, service: Service, metrics: Metrics) -> None:
+        self._app, self._service, self._metrics = app, service, metrics
+        self._limits = service.settings.config.limits
+        self._buckets: dict[str, tuple[float, float]] = {}
+        self._open: Counter[str] = Counter()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = time.perf_counter(), 0
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, headers = message["status"], MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        try:
+            await self._admit(scope, receive, sending)
+        except HTTPException as refusal:
+            if not status:
+                await problem(refusal.status_code, refusal.detail, headers=refusal.headers)(scope, receive, sending)
+        except Exception as error:
+            log_error("request failed", error)
+            away = isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError)
+            reply = problem(503, "the database does not answer") if away else problem(500, "the service failed")
+            if not status:
+                await reply(scope, receive, sending)
+        # The route's pattern, since a path holds whatever the client put in it.
+        route, seconds = getattr(scope.get("route"), "path", ""), time.perf_counter() - started
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
+        self._metrics.requests.labels(method, route, status).observe(seconds)
+        owner = scope.get("state", {}).get("owner")
+        log("request", method=method, route=route, status=status, owner=owner, seconds=round(seconds, 4))
+        return None
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        if not scope["path"].startswith(KEYED):
+            return await self._app(scope, self._bounded(headers, receive), send)
+        scheme, _, key = headers.get("authorization", "").partition(" ")
+        owner = await run_in_threadpool(self._service.keys.owner, key.strip()) if scheme.lower() == "bearer" else None
+        self._spend(owner or f"from {(scope.get('client') or ['nowhere'])[0]}")
+        if owner is None:
+            raise HTTPException(401, "send a valid key as `Authorization: Bearer KEY`", {"WWW-Authenticate": "Bearer"})
+        scope.setdefault("state", {})["owner"] = owner
+        if self._open[owner] >= self._limits.open_requests:
+            raise HTTPException(429, f"this is past {self._limits.stated('open_requests')}", {"Retry-After": "1"})
+        self._open[owner] += 1
+        try:
+            return await self._app(scope, self._bounded(headers, receive), send)
+        finally:
+            self._open[owner] -= 1
+
+    def _spend(self, client: str) -> None:
+        """Take a token from the client's bucket."""
+        rate, burst, moment = self._limits.requests_per_second, self._limits.request_burst, time.monotonic()
+        tokens, then = self._buckets.pop(client, (burst, moment))
+        tokens = min(burst, tokens + (moment - then) * rate)
+        self._buckets[client] = (tokens - (tokens >= 1), moment)
+        if len(self._buckets) > _MOST_BUCKETS:
+            del self._buckets[next(iter(self._buckets))]
+        if tokens < 1:
+            wait = {"Retry-After": str(math.ceil((1 - tokens) / rate))}
+            raise HTTPException(429, f"this is past {self._limits.stated('requests_per_second')}", wait)
+
+    def _bounded(self, headers: Headers, receive: Receive) -> Receive:
+        """Refuse a body by its stated length, or else as soon as too much of it has come."""
+        upload = headers.get("content-type", "").lower().startswith("multipart/form-data")
+        limit, size = self._limits.stated("upload_bytes" if upload else "body_bytes"), 0
+        refusal = HTTPException(413, f"the body is past {limit}")
+        if int(headers.get("content-length", 0)) > limit.most:
+            raise refusal
+
+        async def receiving() -> Message:
+            nonlocal size
+            message = await receive()
+            if (size := size + len(message.get("body", b""))) > limit.most:
+                raise refusal
+            return message
+
+        return receiving

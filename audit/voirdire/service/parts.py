@@ -1,0 +1,32 @@
+"""The parts of a running service. A worker has them all too, and lacks only the routes."""
+
+import shutil
+import threading
+
+from voirdire.service.database import new_id, open_database
+from voirdire.service.jobs import Jobs
+from voirdire.service.keys import Keys
+from voirdire.service.queueing import Queue
+from voirdire.service.sandbox import Sandbox
+from voirdire.service.settings import Settings, check_models
+from voirdire.service.store import Store
+
+
+class Service:
+    def __init__(self, settings: Settings, *, working: bool) -> None:
+        check_models(settings)
+        self.settings, self.stopping, id = settings, threading.Event(), new_id()
+        self._scratch = settings.home / "scratch" / id
+        engine = open_database(settings)
+        self.sandbox = Sandbox(settings, self._scratch)
+        self.keys, self.store = Keys(engine), Store(engine, settings.config.limits)
+        self.queue = Queue(
+            settings, engine, Jobs(settings, self.store, self.sandbox, self.stopping), id, working=working
+        )
+
+    def close(self) -> None:
+        """Stop the running audits, and leave them to the next worker."""
+        self.stopping.set()
+        self.queue.close()
+        self.store.engine.dispose()
+        shutil.rmtree(self._scratch, ignore_errors=True)

@@ -1,0 +1,111 @@
+"""What routes depend on."""
+
+import re
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request
+from starlette.datastructures import UploadFile
+
+from voirdire.errors import InputError, Place
+from voirdire.service.parts import Service
+
+_FILE_NAME = re.compile(r"(\./)?(\w[\w .()+,-]*/)*\w[\w .()+,-]*")
+
+
+@dataclass(frozen=True, slots=True)
+class _Caller:
+    service: Service
+    owner: str
+    """The id of the caller's key."""
+
+    def upload(self, kind: str, id: str) -> Any:
+        return self.service.store.upload(self.owner, kind, id)
+
+    def audit(self, id: str) -> Any:
+        return self.service.store.audit(self.owner, id)
+
+    def tables(self, **ids: str | None) -> dict[str, tuple[str, bytes]]:
+        """Fetch datasets as the inputs of an errand, by their roles."""
+        rows = {role: self.upload("dataset", id) for role, id in ids.items() if id is not None}
+        return {role: self.service.store.files(row.id).popitem() for role, row in rows.items()}
+
+
+async def _caller(request: Request) -> _Caller:
+    return _Caller(request.app.state.service, request.state.owner)
+
+
+async def _turn(request: Request) -> AsyncIterator[None]:
+    # One key's errands wait among themselves first, so that they cannot fill the line.
+    async with request.app.state.errands_of[request.state.owner], request.app.state.errands:
+        yield
+
+
+@dataclass(frozen=True, slots=True)
+class _Window:
+    offset: int
+    limit: int
+
+    def page(self, items: Sequence[Any], total: int) -> dict[str, Any]:
+        after = self.offset + self.limit
+        return {"items": items, "total": total, "next": after if after < total else None}
+
+
+async def _window(
+    offset: Annotated[int, Query(ge=0, lt=2**53)] = 0, limit: Annotated[int, Query(ge=1, le=1_000)] = 100
+) -> _Window:
+    return _Window(offset, limit)
+
+
+@dataclass(slots=True)
+class _Parts:
+    files: list[tuple[str, str, bytes]] = field(default_factory=list)
+    """The field, name and content of each."""
+    texts: list[tuple[str, str]] = field(default_factory=list)
+
+
+async def read_parts(request: Request) -> _Parts:
+    """Read a multipart body, whatever its fields are called. Any other body is one file of the field `body`."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        return _Parts([("body", "", await request.body())])
+    parts = _Parts()
+    async with request.form(max_files=200) as form:
+        for name, value in form.multi_items():
+            if isinstance(value, UploadFile):
+                parts.files.append((name, value.filename or name, await value.read()))
+            else:
+                parts.texts.append((name, value))
+    return parts
+
+
+Caller = Annotated[_Caller, Depends(_caller)]
+Window = Annotated[_Window, Depends(_window)]
+Parts = Annotated[_Parts, Depends(read_parts)]
+ERRAND = Depends(_turn, scope="function")
+"""For a route that calls `sandbox.errand`: few children run at once, and waiting for one holds no thread."""
+
+
+def named_files(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+    """These names never reach the disk here. One that would leave a folder is refused for whoever unpacks them."""
+    named = {}
+    for name, content in files:
+        if len(name) > 200 or not _FILE_NAME.fullmatch(name):
+            hint = "name it as a file beside the policy or in a folder below it, with no `..` and no URL"
+            raise InputError(Place(name[:200]).error("invalid-name", "a file cannot have this name", hint))
+        if name in named:
+            raise InputError(Place(name).error("duplicate-name", "two files have this name"))
+        named[name] = content
+    return named
+
+
+def shown(upload: Any) -> dict[str, Any]:
+    return {"id": upload.id, "created": upload.created, **upload.details}
+
+
+def multipart(properties: dict[str, Any], required: str) -> dict[str, Any]:
+    """Describe for OpenAPI a body that `Parts` reads."""
+    return {"multipart/form-data": {"schema": {"type": "object", "properties": properties, "required": [required]}}}
+
+
+FILE = {"type": "string", "format": "binary"}
