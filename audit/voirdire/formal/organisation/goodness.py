@@ -11,7 +11,7 @@ from voirdire.formal.explicit import Claim
 from voirdire.formal.organisation.duties import Duty, duty_of
 from voirdire.formal.organisation.metamodel import Dependency, Metamodel, Norm
 from voirdire.formal.organisation.minds import Mind
-from voirdire.formal.organisation.terms import Term, signature, unify, written
+from voirdire.formal.organisation.terms import NOT, Term, signature, subterms, unify, written
 from voirdire.formal.outcomes import Property
 from voirdire.temporal import Formula, all_runs, atom, whenever
 
@@ -70,24 +70,32 @@ class Survey:
                 whose = "own view" if observer == duty.agent else "view"
                 notes.append(f"On some run, in {observer}'s {whose}, {duty.breach()}.")
         kept = "is never violated" if norm.forbidden else "is always met, and not after its deadline"
-        words = f"It {kept}. Another's view of a breach counts unless it comes from not having heard."
+        words = f"The norm {kept}. A bystander who has only not heard is quoted, and decides nothing."
         vacuous = "" if parts else "the norm is never activated"
         property = Property(name, norm.text, norm.place.line, words)
         return Claim(property, Formula("and", tuple(parts)), vacuous, sweeping=True, notes=list(dict.fromkeys(notes)))
 
+    def _anyone_believes(self, query: Term) -> Formula:
+        return Formula("or", tuple(_says("B", name, query) for name in self._organisation))
+
     def _kept_in_view(self, observer: str, duty: Duty) -> list[Formula]:
+        """The bearer may never hear of the condition or the deadline, so its own view is not enough."""
         active = _says("Org", observer, duty.fact(self._model.modal))
         clean = Formula("not", (_says("Org", observer, duty.violation(self._model.modal)),))
-        if observer == duty.agent:
-            met = [] if duty.forbidden else [whenever(active, all_runs("F", Formula("not", (active,))))]
-            return [*met, all_runs("G", clean)]
-        # The bearer may never hear of the condition or the deadline. So others' views count too, but only until
-        # somebody believes what ends the duty.
-        end = duty.deadline if duty.forbidden else duty.objective
-        ended = Formula("or", tuple(_says("B", name, end) for name in self._organisation))
-        neglected = Formula("and", (active, Formula("E", (Formula("G", (Formula("not", (ended,)),)),))))
-        met = [] if duty.forbidden else [Formula("not", (neglected,))]
-        return [Formula("A", (Formula("R", (ended, Formula("or", (ended, Formula("and", (*met, clean)))))),))]
+        threat, end = (duty.objective, duty.deadline) if duty.forbidden else (duty.deadline, duty.objective)
+        ended = self._anyone_believes(end)
+        if observer != duty.agent:
+            # Once anybody believes what ends the duty, a bystander who thinks otherwise has only not heard.
+            neglected = Formula("and", (active, Formula("E", (Formula("G", (Formula("not", (ended,)),)),))))
+            kept = clean if duty.forbidden else Formula("and", (Formula("not", (neglected,)), clean))
+            return [Formula("A", (Formula("R", (ended, Formula("or", (ended, kept)))),))]
+        parts = [] if duty.forbidden else [whenever(active, all_runs("F", Formula("not", (active,))))]
+        parts.append(all_runs("G", clean))
+        # A negation is true for anybody who has not heard, so only the bearer's view can judge one.
+        if not any(signature(part)[0] == NOT for part in subterms(threat)):
+            overdue = Formula("and", (active, self._anyone_believes(threat), Formula("not", (ended,))))
+            parts.append(Formula("not", (Formula("E", (Formula("F", (overdue,)),)),)))
+        return parts
 
     def _served(self, dependency: Dependency, name: str) -> Claim:
         def players(role: str) -> list[str]:
