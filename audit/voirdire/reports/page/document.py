@@ -10,7 +10,7 @@ from markupsafe import Markup
 from voirdire import wording
 from voirdire.record import AuditRecord
 from voirdire.reports import phrases, scope, sheets
-from voirdire.reports.page import attacks, charts, lattice, runs, witnesses
+from voirdire.reports.page import attacks, charts, lattice, runs, trees, witnesses
 
 MOST_BYTES = 1_900_000
 
@@ -87,6 +87,6 @@ def _environment() -> Environment:
     )
     environment.globals |= {
         module.__name__.rpartition(".")[2]: module
-        for module in (wording, phrases, scope, sheets, attacks, charts, lattice, runs, witnesses)
+        for module in (wording, phrases, scope, sheets, attacks, charts, lattice, runs, trees, witnesses)
     }
     return environment
