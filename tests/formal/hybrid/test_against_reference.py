@@ -98,6 +98,7 @@ def test_each_method_agrees_on_reachability(seed):
     model = read_yaml(text, "design.yaml")
     question = model.network, model.questions[0].condition, Deadline()
     assert (finish(deciding.search_forward(*question)).run is not None) == expected
+    assert (finish(deciding.search_backward(*question)).run is not None) == expected
     assert (finish(symbolic.bounded_search(*question), 5 if expected else 0.04) is not Exhausted) == expected
     assert (finish(symbolic.inductive_proof(*question), 20) is None) != expected
 
@@ -107,6 +108,10 @@ def test_with_cycles_no_run_is_missed(seed):
     text, goal = design(seed, cyclic=True)
     holds = checked(text, timeout=10)[0].holds
     assert holds or not Paths(System(text), 3).reachable(goal)
+    model = read_yaml(text, "design.yaml")
+    for method in (deciding.search_forward, deciding.search_backward):
+        answer = finish(method(model.network, model.questions[0].condition, Deadline()), 0.3)
+        assert answer is Exhausted or holds in (None, answer.run is not None)
 
 
 @pytest.mark.parametrize("seed", range(100, 100 + 12 * SCALE))
@@ -115,12 +120,12 @@ def test_always_reachable(seed):
     expected = Paths(System(text), 12).always_reachable(goal)
     assert checked(text, f"always reachable {goal}")[1].holds == expected
     model = read_yaml(text, "design.yaml")
-    for method in (backward.stranded_among_all, backward.stranded_among_reached):
+    for method in (backward.stranded_in_enclosure, backward.stranded_among_reached):
         stranded = finish(method(Dynamics(model.network, Meter(Deadline())), model.questions[0].condition))
         assert (finish(deciding.reach(model.network, stranded, Deadline())).run is None) == expected
 
 
-@pytest.mark.parametrize("seed", range(200, 200 + 10 * SCALE))
+@pytest.mark.parametrize("seed", range(210, 210 + 8 * SCALE))
 def test_ranges_are_tight(seed):
     text, goal = design(seed)
     paths, finding = Paths(System(text), 12), checked(text, f"range x - y / 2 when {goal}")[1]

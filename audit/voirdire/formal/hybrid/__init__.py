@@ -1,5 +1,6 @@
 """Linear hybrid automata, verified in exact arithmetic."""
 
 from voirdire.formal.hybrid.design import load
+from voirdire.formal.hybrid.drafts import Fault, diagnose, read_draft, write_draft
 
-__all__ = ["load"]
+__all__ = ["Fault", "diagnose", "load", "read_draft", "write_draft"]

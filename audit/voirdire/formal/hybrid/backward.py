@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.effort import Task
-from voirdire.formal.hybrid.forward import Exploration, starts
+from voirdire.formal.hybrid.enclosure import Enclosure
+from voirdire.formal.hybrid.forward import Exploration
 from voirdire.formal.hybrid.linear import Condition, all_of, constraints_in, some_of
 from voirdire.formal.hybrid.network import Move, Where
 from voirdire.formal.hybrid.polyhedra import Polyhedron
-from voirdire.formal.hybrid.slack import needs_of
+from voirdire.formal.hybrid.slack import Slack, needs_of
 from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HYBRID_REGIONS
 
@@ -22,27 +23,19 @@ def stranded_among_reached(dynamics: Dynamics, goal: Condition) -> Task[Conditio
     return (yield from _stranded(dynamics, goal, reached))
 
 
-def stranded_among_all(dynamics: Dynamics, goal: Condition) -> Task[Condition]:
-    """Needs no end to the reachable regions: it looks at every state of each location that edges lead to."""
-    admissible: dict[Where, list[Polyhedron]] = {}
-    pending = [starts(dynamics.network)]
-    while pending:
-        for where in pending.pop():
-            if where not in admissible:
-                admissible[where] = list(filter(None, [dynamics.everything.meet(dynamics.invariant(where))]))
-                pending.append(move.target for move in dynamics.network.moves(where))
-                if len(admissible) > HYBRID_REGIONS.most:
-                    raise Exhausted(f"the search went past {HYBRID_REGIONS}")
-            yield dynamics.meter.bill()
-    return (yield from _stranded(dynamics, goal, admissible))
+def stranded_in_enclosure(dynamics: Dynamics, goal: Condition) -> Task[Condition]:
+    """Needs no end to the reachable regions, but may return states that no run reaches."""
+    enclosure = Enclosure(dynamics, Slack(dynamics, needs_of(constraints_in(goal)), one_sided=False))
+    yield from enclosure.grow()
+    return (yield from _stranded(dynamics, goal, {where: [hull] for where, hull in enclosure.hulls.items()}))
 
 
-def _stranded(dynamics: Dynamics, goal: Condition, closed: Mapping[Where, list[Polyhedron]]) -> Task[Condition]:
-    """Return the part of a set, which no run leaves, from which no run reaches the goal."""
-    network, left = dynamics.network, dict(closed)
+def _stranded(dynamics: Dynamics, goal: Condition, states: Mapping[Where, list[Polyhedron]]) -> Task[Condition]:
+    """Return the part of a set, which holds every reachable state, from which no run reaches the goal."""
+    network, left = dynamics.network, dict(states)
     entering: dict[Where, list[tuple[Where, Move]]] = {}
     queue: deque[tuple[Where, Polyhedron]] = deque()
-    for where in closed:
+    for where in states:
         for move in network.moves(where):
             entering.setdefault(move.target, []).append((where, move))
         if (admissible := dynamics.everything.meet(dynamics.invariant(where))) is not None:

@@ -5,9 +5,10 @@ from fractions import Fraction
 from math import lcm
 
 from voirdire.formal.hybrid import linear
-from voirdire.formal.hybrid.backward import stranded_among_all, stranded_among_reached
+from voirdire.formal.hybrid.backward import stranded_in_enclosure, stranded_among_reached
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.effort import Meter, Task, race
+from voirdire.formal.hybrid.enclosure import trace_back
 from voirdire.formal.hybrid.forward import Exploration
 from voirdire.formal.hybrid.linear import FALSE, ONE, Condition, Sum, constraints_in, settle
 from voirdire.formal.hybrid.network import Network
@@ -45,7 +46,8 @@ def reach(network: Network, target: Condition, deadline: Deadline) -> Task[Answe
         yield from inductive_proof(network, target, deadline)
         return Answer(None, "inductive invariant from z3 Spacer, checked")
 
-    return race((search_forward(network, target, deadline), 2), (bounded(), 1), (inductive(), 1))
+    forward, backward = search_forward(network, target, deadline), search_backward(network, target, deadline)
+    return race((forward, 2), (backward, 1), (bounded(), 1), (inductive(), 1))
 
 
 def search_forward(network: Network, target: Condition, deadline: Deadline) -> Task[Answer]:
@@ -58,11 +60,17 @@ def search_forward(network: Network, target: Condition, deadline: Deadline) -> T
     return Answer(None, _FORWARD, exploration.count)
 
 
+def search_backward(network: Network, target: Condition, deadline: Deadline) -> Task[Answer]:
+    path = yield from trace_back(Dynamics(network, Meter(deadline)), target)
+    run = None if path is None else run_along(network, *path, target, deadline)
+    return Answer(run, "backward search over polyhedra, inside a convex enclosure")
+
+
 def strand(network: Network, goal: Condition, deadline: Deadline) -> Task[Answer]:
     """Look for a run to a state from which the goal is out of reach."""
     stranded = yield from race(
         (stranded_among_reached(Dynamics(network, Meter(deadline)), goal), 2),
-        (stranded_among_all(Dynamics(network, Meter(deadline)), goal), 1),
+        (stranded_in_enclosure(Dynamics(network, Meter(deadline)), goal), 1),
     )
     if stranded == FALSE:
         return Answer(None, "backward search over polyhedra")

@@ -20,6 +20,8 @@ class Dynamics:
         self.network, self.meter = network, meter
         self.columns = {name: column for column, name in enumerate(network.variables, FIRST)}
         self.size = FIRST + len(self.columns)
+        self.comparing = 40 + 4 * self.size
+        """What it commonly costs to test one set against another."""
         self.everything = Polyhedron.everything(len(self.columns), meter)
         self.row = cache(self._row)
         self.invariant = cache(lambda where: [self.row(each) for each in network.invariant(where)])
@@ -56,6 +58,12 @@ class Dynamics:
         rows = frame.rows(self.meter)
         equalities = [row for row in rows if row[1] == "=="]
         return self.everything.meet([*equalities, *self.invariant(where), *rows[len(equalities) :]])
+
+    def keep(self, frame: Frame, where: Where) -> Frame | None:
+        """As `admit`, but quick where the whole set keeps them."""
+        if frame.satisfies(self.invariant(where)):
+            return frame
+        return None if (admitted := self.admit(frame, where)) is None else admitted.frame
 
     def wait(self, frame: Frame, where: Where, *, backwards: bool = False) -> list[Polyhedron]:
         """Return where waiting leads from a set that keeps the invariants, or where it leads there from."""

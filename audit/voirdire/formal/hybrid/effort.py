@@ -11,7 +11,7 @@ from voirdire.formal.outcomes import Deadline, Exhausted
 T = TypeVar("T")
 Task = Generator[float, None, T]
 """Work that pauses now and then to yield its cost, in nominal seconds. It gives up by raising `Exhausted`."""
-_OPERATIONS_A_SECOND = 8e6
+_OPERATIONS_A_SECOND = 6e6
 _BETWEEN_CHECKS = 50_000
 
 

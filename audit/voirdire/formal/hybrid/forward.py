@@ -3,14 +3,12 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
-from voirdire.formal.hybrid.cones import Vector, unit
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.linear import All, At, Condition, Some
 from voirdire.formal.hybrid.network import Move, Network, Where
 from voirdire.formal.hybrid.polyhedra import Frame, Polyhedron
-from voirdire.formal.hybrid.slack import Need, needs_by_location
+from voirdire.formal.hybrid.slack import Need, Slack
 from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HYBRID_REGIONS
 
@@ -33,12 +31,9 @@ class Region:
 
 class Exploration:
     def __init__(self, dynamics: Dynamics, wanted: set[Need], *, one_sided: bool = True) -> None:
-        """`wanted` is what the question reads. Without `one_sided`, a variable is either exact or free."""
-        self.dynamics, self.wanted, self.one_sided = dynamics, wanted, one_sided
+        self.dynamics, self.slack = dynamics, Slack(dynamics, wanted, one_sided=one_sided)
         self.regions: dict[Where, list[Region]] = {}
         self.count = 0
-        self._needs = [needs_by_location(automaton) for automaton in dynamics.network.automata]
-        self._slack = cache(self._find_slack)
 
     def explore(self) -> Iterator[Region | None]:
         """Yield each new region, and None at other good times to pause."""
@@ -63,17 +58,13 @@ class Exploration:
     ) -> Iterator[Region]:
         dynamics = self.dynamics
         known = self.regions.get(where, [])
-        dynamics.meter.spend(len(known) * (40 + 4 * dynamics.size))
+        dynamics.meter.spend(len(known) * dynamics.comparing)
         if any(frame.satisfies(old.values.rows) for old in reversed(known)):
             return
-        if not frame.satisfies(dynamics.invariant(where)):
-            if (admitted := dynamics.admit(frame, where)) is None:
-                return
-            frame = admitted.frame
-        # The added states may break the invariant, but wherever they lead, a real state leads somewhere as good.
-        rays, lines = self._slack(where)
-        frame = frame._replace(rays=rays + frame.rays, lines=lines + frame.lines)
-        for values in dynamics.wait(frame, where):
+        if (kept := dynamics.keep(frame, where)) is None:
+            return
+        for values in dynamics.wait(self.slack.loosen(kept, where), where):
+            dynamics.meter.spend(2 * len(known) * dynamics.comparing)
             if any(values.frame.satisfies(old.values.rows) for old in reversed(known)):
                 continue
             for old in known:
@@ -85,17 +76,6 @@ class Exploration:
             if self.count > HYBRID_REGIONS.most:
                 raise Exhausted(f"the search went past {HYBRID_REGIONS}")
             yield region
-
-    def _find_slack(self, where: Where) -> tuple[list[Vector], list[Vector]]:
-        needs = self.wanted.union(*(each[index] for each, index in zip(self._needs, where, strict=True)))
-        rays, lines = [], []
-        for name, column in self.dynamics.columns.items():
-            high, low = (name, 1) in needs, (name, -1) in needs
-            if not high and not low:
-                lines.append(unit(self.dynamics.size, column))
-            elif high != low and self.one_sided:
-                rays.append(unit(self.dynamics.size, column, -1 if high else 1))
-        return rays, lines
 
 
 def starts(network: Network) -> Iterator[Where]:

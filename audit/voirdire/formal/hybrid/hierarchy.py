@@ -45,8 +45,19 @@ class Chart:
     labels: frozenset[str]
 
 
-def flatten(chart: Chart) -> tuple[Automaton, int]:
-    """Return the flat automaton, and the position of its initial location."""
+@dataclass(slots=True)
+class _Tally:
+    locations: int = 0
+    edges: int = 0
+
+
+def flatten_all(charts: list[Chart]) -> list[tuple[Automaton, int]]:
+    """Return each flat automaton, with the position of its initial location."""
+    tally = _Tally()
+    return [_flatten(chart, tally) for chart in charts]
+
+
+def _flatten(chart: Chart, tally: _Tally) -> tuple[Automaton, int]:
     locations: list[Location] = []
     edges: list[Edge] = []
     labels = {*chart.labels, *(arrow.label for arrow in chart.arrows if arrow.label)}
@@ -55,7 +66,8 @@ def flatten(chart: Chart) -> tuple[Automaton, int]:
 
     def add(edge: Edge) -> None:
         edges.append(edge)
-        limits.HYBRID_EDGES.check(len(edges), chart.place)
+        tally.edges += 1
+        limits.HYBRID_EDGES.check(tally.edges, chart.place)
 
     def visit(box: Box, outer: Location) -> None:
         first = len(locations)
@@ -67,10 +79,11 @@ def flatten(chart: Chart) -> tuple[Automaton, int]:
             entry[box.name] = entry[box.initial]
         else:
             # A simple location is the product of no automata.
-            flat = [flatten(inner) for inner in box.charts]
+            flat = [_flatten(inner, tally) for inner in box.charts]
             network = Network((), tuple(automaton for automaton, _ in flat))
             sizes = [len(automaton.locations) for automaton in network.automata]
-            limits.HYBRID_LOCATIONS.check(first + prod(sizes), chart.place)
+            tally.locations += prod(sizes)
+            limits.HYBRID_LOCATIONS.check(tally.locations, chart.place)
             numbers = {where: number for number, where in enumerate(product(*map(range, sizes)), first)}
             for where, number in numbers.items():
                 parts = [here, *network.locations(where)]

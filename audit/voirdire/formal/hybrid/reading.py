@@ -12,7 +12,7 @@ from voirdire import limits
 from voirdire.documents import Document, Key, parse_document
 from voirdire.errors import Diagnostic, InputError, suggest
 from voirdire.formal.hybrid import linear, schema
-from voirdire.formal.hybrid.hierarchy import Arrow, Box, Chart, flatten
+from voirdire.formal.hybrid.hierarchy import Arrow, Box, Chart, flatten_all
 from voirdire.formal.hybrid.linear import ONE, TRUE, Condition
 from voirdire.formal.hybrid.network import Network
 from voirdire.formal.hybrid.notation import KEYWORDS, Phrase, Scope
@@ -71,7 +71,7 @@ class Reader:
 
     def model(self) -> Model | None:
         """Return the design, or None if `faults` has an error."""
-        if (form := self._form()) is None:
+        if (form := self.form()) is None:
             return None
         for name, value in form.constants.items():
             self._name(name, ("constants", name), self.names)
@@ -88,10 +88,9 @@ class Reader:
         if not form.automata:
             self._fault(("automata",), "no-automaton", "the design has no automaton", "add one under `automata`")
         charts = [self._chart(name, each, ("automata", name)) for name, each in form.automata.items()]
-        flat = [] if self._failed else [self._try(("automata", chart.name), flatten, chart) for chart in charts]
-        if self._failed:
+        if self._failed or (flat := self._try(("automata",), flatten_all, charts)) is None:
             return None
-        automata, firsts = zip(*filter(None, flat), strict=True)
+        automata, firsts = zip(*flat, strict=True)
         network = Network(tuple(form.variables), automata, TRUE, frozenset(form.variables), constants)
         start += [network.at(position, [first]) for position, first in enumerate(firsts)]
         network = replace(network, initial=linear.all_of(start))
@@ -104,7 +103,7 @@ class Reader:
     def _failed(self) -> bool:
         return any(fault.severity == "error" for _, fault in self.faults)
 
-    def _form(self) -> schema.DesignForm | None:
+    def form(self) -> schema.DesignForm | None:
         value = self.document.value
         if isinstance(value, dict) and "norms" in value:
             self._fault(("norms",), "not-a-design", "this is a policy, not a design", "run it with `voirdire audit`")
