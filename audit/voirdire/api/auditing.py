@@ -34,6 +34,7 @@ def audit(
     concurrency: int = _USUAL.concurrency,
     timeout: float = _USUAL.timeout,
     retries: int = _USUAL.retries,
+    scheduler: str | None = None,
     journal: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
     topics: seams.TopicGenerator | None = None,
@@ -64,6 +65,7 @@ def audit(
         self_reflective: Let the suspect open and close the dialogues itself.
         batch_size: The most rows in one call or request.
         concurrency, timeout, retries: For a remote model: requests at once, seconds for one, and repeats of one.
+        scheduler: The address of a Dask scheduler, whose workers then ask the model.
         journal: A folder that keeps the answers until the audit ends, so that an interrupted one can resume.
         progress: Called with a task's name, how much of it is done, and how much there is.
         topics, describe, similarity, attacks, acceptance: Replace a part of the method. See `docs/python.md`.
@@ -83,6 +85,7 @@ def audit(
         budget=budget,
         self_reflective=self_reflective,
         connection=Connection(batch_size, concurrency, timeout, retries),
+        scheduler=scheduler,
         journal=journal,
         seams=seams.Seams(topics, describe, similarity, attacks, acceptance),
         progress=progress,

@@ -73,6 +73,9 @@ def audit(
     concurrency: Annotated[int, Option(metavar="N", help="The most requests at once to a remote model.")] = 4,
     timeout: Annotated[float, Option(metavar="SECONDS", help="The longest that one request may take.")] = 60,
     retries: Annotated[int, Option(metavar="N", help="How often to repeat a failed request.")] = 4,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Spread the queries over this Dask cluster.")
+    ] = None,
     journal: Annotated[
         Path | None,
         Option(
@@ -110,6 +113,7 @@ def audit(
             concurrency=concurrency,
             timeout=timeout,
             retries=retries,
+            scheduler=scheduler,
             journal=journal,
             progress=progress,
         )

@@ -28,6 +28,7 @@ class Options:
     budget: int | None = None
     self_reflective: bool = False
     connection: Connection = Connection()  # noqa: RUF009 (a frozen value)
+    scheduler: str | None = None
     journal: str | os.PathLike[str] | None = None
     redact: Sequence[str] = ()
     seams: Seams = Seams()  # noqa: RUF009 (a frozen value)
@@ -42,6 +43,8 @@ class Options:
             raise usage("--model", "an audit needs exactly one of --model and --output-column", hint)
         if self.list_by is not None and self.output_column is None:
             raise usage("--list-by", "only a log of answers can be gathered into lists", "give --output-column")
+        if self.scheduler is not None and self.model is None:
+            raise usage("--scheduler", "a cluster is for asking a model, and these answers are already in the data")
         if self.self_reflective and self.evidence is not None:
             raise usage("--evidence", "a self-reflective dialogue has one agent, so it hears no witness")
         for flag, number in (("--seed", self.seed), ("--budget", 0 if self.budget is None else self.budget)):

@@ -15,6 +15,7 @@ from voirdire.engine.repeats import ask_again
 from voirdire.norms import open_hearing
 from voirdire.record import ModelSource, Repeats
 from voirdire.suspects import Journal, Suspect, load_suspect
+from voirdire.suspects.cluster import ClusterSuspect
 from voirdire.wording import count
 
 
@@ -34,7 +35,10 @@ def question(unasked: Facts, materials: Materials, options: Options, method: Met
     recorded = [answers for answers in (materials.answers, materials.testimony) if answers is not None]
     if options.model is None:
         return _ask_all(unasked, materials, Examiner(table, None, recorded=recorded, seed=method.seed), method)
-    suspect = load_suspect(options.model, fields=unasked.policy.answer_fields(), connection=options.connection)
+    if options.scheduler is None:
+        suspect = load_suspect(options.model, fields=unasked.policy.answer_fields(), connection=options.connection)
+    else:
+        suspect = ClusterSuspect(options.model, options.scheduler, unasked.policy.answer_fields(), options.connection)
     with closing(suspect):
         features = choose_features(suspect, table.names, options, table.name)
         journal = None if options.journal is None else Journal(suspect, options.journal)

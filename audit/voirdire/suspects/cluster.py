@@ -1,0 +1,157 @@
+"""A model whose queries are spread over a Dask cluster. Only the asking moves: the choosing and judging stay here."""
+
+import hashlib
+import math
+import pickle
+import tempfile
+import threading
+import time
+import warnings
+import weakref
+from collections.abc import Collection, Generator
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from voirdire.errors import InputError, ModelError, Place, VoirdireError
+from voirdire.suspects.answers import join_answers
+from voirdire.suspects.connection import Connection
+from voirdire.suspects.extras import import_extra
+from voirdire.suspects.protocol import Suspect
+from voirdire.suspects.specs import load_suspect
+from voirdire.wording import show
+
+_PLACE = Place("--scheduler")
+_PIECES_A_THREAD = 2
+"""More than one, so that a quick worker can take over from a slow one."""
+
+
+@dataclass(eq=False)
+class _Parcel:
+    """All that a worker needs to load the model. Dask keeps it there until the audit ends."""
+
+    name: str
+    sha256: str | None
+    """What the worker's copy must hash to."""
+    spec: str | None
+    file: Path | None
+    content: bytes
+    """Of the file, or else of the pickled object."""
+    fields: tuple[str, ...]
+    connection: Connection
+    loaded: dict[int, Suspect] = field(default_factory=dict)
+    """By thread, since a model need not be safe to share."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"loaded": {}}
+
+
+class ClusterSuspect:
+    def __init__(self, model: object, address: str, fields: Collection[str], connection: Connection) -> None:
+        self._dask = import_extra("distributed", "dask", _PLACE)
+        here = load_suspect(model, fields=fields, connection=connection)
+        here.close()
+        self.name, self.sha256, self.features = here.name, here.sha256, here.features
+        self.variant = getattr(here, "variant", "")
+        self._most_rows, self._patience = here.batch_size, connection.timeout
+        parcel = _pack(model, here, tuple(fields), connection)
+        try:
+            self._client = self._dask.Client(address, timeout=min(connection.timeout, 10), set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            message = f"no Dask scheduler answers here: {show(str(error), 200)}"
+            raise ModelError(_PLACE.error("no-scheduler", message, "give its address, as tcp://HOST:PORT")) from None
+        try:
+            self.batch_size = self._most_rows * self._threads()
+            with warnings.catch_warnings():
+                # Unlike scattered data, a task's result is made again when the worker that held it dies.
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._parcel = self._client.submit(pickle.loads, pickle.dumps(parcel), pure=False)
+        except BaseException:
+            self.close()
+            raise
+
+    def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
+        return join_answers([answers for _, answers in self.stream(inputs)], Place(self.name))
+
+    def stream(self, inputs: pd.DataFrame, /) -> Generator[tuple[int, pa.Array], None, None]:
+        try:
+            size = max(min(self._most_rows, math.ceil(len(inputs) / (self._threads() * _PIECES_A_THREAD))), 1)
+            pieces = {at: inputs.iloc[at : at + size].reset_index(drop=True) for at in range(0, len(inputs), size)}
+            # Never pure: asking again is how an audit finds a model that wavers.
+            futures = {at: self._client.submit(_ask, self._parcel, rows, pure=False) for at, rows in pieces.items()}
+            for start, future in futures.items():
+                while not self._settled(future):
+                    self._threads()
+                yield start, future.result()
+        except VoirdireError:
+            raise
+        except Exception as error:
+            message = f"the cluster failed with {type(error).__name__}: {show(str(error), 300)}"
+            hint = "each worker needs this version of voirdire, and the model's libraries"
+            raise ModelError(_PLACE.error("cluster-failed", message, hint)) from error
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _settled(self, future: Any) -> bool:
+        try:
+            self._dask.wait(future, timeout=2)
+        except TimeoutError:
+            return False
+        return True
+
+    def _threads(self) -> int:
+        """Count the workers' threads, waiting a while for some. Dask itself would wait for ever."""
+        deadline = time.monotonic() + self._patience
+        while not (threads := int(sum(self._client.nthreads().values()))):
+            if time.monotonic() > deadline:
+                message = f"the cluster has had no worker for {self._patience:g} seconds"
+                raise ModelError(_PLACE.error("no-workers", message, "start one with `dask worker ADDRESS`"))
+            time.sleep(0.1)
+        return threads
+
+
+def _pack(model: object, here: Suspect, fields: tuple[str, ...], connection: Connection) -> _Parcel:
+    if not isinstance(model, str | PathLike):
+        try:
+            content = import_extra("cloudpickle", "dask", _PLACE).dumps(model)
+        except Exception as error:
+            message = f"this model cannot be sent to the workers: {show(str(error), 200)}"
+            raise InputError(Place(here.name).error("no-model", message, "name it as file.py:name")) from None
+        return _Parcel(here.name, None, None, None, content, fields, connection)
+    spec = fspath(model)
+    source = spec.rpartition(":")[0]
+    file = Path(source if source.endswith(".py") else spec)
+    if "://" in spec or not file.is_file():
+        return _Parcel(here.name, here.sha256, spec, None, b"", fields, connection)
+    after = spec[len(source) :] if source.endswith(".py") else ""
+    return _Parcel(here.name, here.sha256, after, file.absolute(), file.read_bytes(), fields, connection)
+
+
+def _ask(parcel: _Parcel, inputs: pd.DataFrame) -> pa.Array:
+    if (thread := threading.get_ident()) not in parcel.loaded:
+        suspect = _unpack(parcel)
+        weakref.finalize(parcel, suspect.close)
+        if parcel.sha256 is not None and suspect.sha256 != parcel.sha256:
+            raise ModelError(Place(parcel.name).error("model-changed", "a worker has another version of this model"))
+        suspect.name = parcel.name
+        parcel.loaded[thread] = suspect
+    return parcel.loaded[thread].answer(inputs.copy())
+
+
+def _unpack(parcel: _Parcel) -> Suspect:
+    def load(model: object) -> Suspect:
+        return load_suspect(model, fields=parcel.fields, connection=parcel.connection)
+
+    if parcel.file is None:
+        return load(parcel.spec or pickle.loads(parcel.content))
+    # Where the worker has the same file, what lies beside it can be used too.
+    if parcel.file.is_file() and hashlib.sha256(parcel.file.read_bytes()).hexdigest() == parcel.sha256:
+        return load(f"{parcel.file}{parcel.spec}")
+    with tempfile.TemporaryDirectory() as folder:
+        (copy := Path(folder, parcel.file.name)).write_bytes(parcel.content)
+        return load(f"{copy}{parcel.spec}")
