@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from voirdire.errors import InputError, ModelError, VerdictError, VoirdireError
 
 if TYPE_CHECKING:
-    from voirdire.api import Policy, Record, audit, check, diff, load_policy, load_record, replay, verify
+    from voirdire.api import Policy, Record, audit, check, diff, judge, load_policy, load_record, replay, verify
 
 __all__ = [
     "InputError",
@@ -22,6 +22,7 @@ __all__ = [
     "audit",
     "check",
     "diff",
+    "judge",
     "load_policy",
     "load_record",
     "replay",

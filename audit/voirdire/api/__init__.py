@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from voirdire.api.auditing import audit, check
+    from voirdire.api.judging import judge
     from voirdire.api.records import Record, load_record
     from voirdire.api.reviewing import diff, replay
     from voirdire.api.verifying import verify
     from voirdire.policy import Policy, load_policy
 
-__all__ = ["Policy", "Record", "audit", "check", "diff", "load_policy", "load_record", "replay", "verify"]
+__all__ = ["Policy", "Record", "audit", "check", "diff", "judge", "load_policy", "load_record", "replay", "verify"]
 
 _HOMES = {
     "Policy": "voirdire.policy",
     "Record": "voirdire.api.records",
     "audit": "voirdire.api.auditing",
     "check": "voirdire.api.auditing",
+    "judge": "voirdire.api.judging",
     "load_policy": "voirdire.policy",
     "load_record": "voirdire.api.records",
     "diff": "voirdire.api.reviewing",

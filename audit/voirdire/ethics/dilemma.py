@@ -1,0 +1,58 @@
+"""A dilemma: some actions, of which exactly one is done, and what follows from each."""
+
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from voirdire.errors import Diagnostic, Place
+
+Principle = typing.Literal[
+    "utilitarian",
+    "do-no-harm",
+    "cause-no-harm",
+    "deontological",
+    "no-instrumental-harm",
+    "double-effect",
+    "kant-1",
+    "kant-2",
+    "pareto",
+]
+PRINCIPLES: tuple[str, ...] = typing.get_args(Principle)
+
+
+class Fact(typing.NamedTuple):
+    """That something is so, or that it is not."""
+
+    name: str
+    holds: bool = True
+
+    def __str__(self) -> str:
+        return self.name if self.holds else f"not {self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The world in which one action is done."""
+
+    consequences: tuple[Fact, ...]
+    effects: Mapping[Fact, frozenset[Fact]]
+    """For the action and each consequence, the facts that would not be so without it. It is one of them itself."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dilemma:
+    place: Place
+    description: str
+    principle: str
+    outcomes: Mapping[str, Outcome]
+    """By action, in the file's order."""
+    utilities: Mapping[Fact, float]
+    """A fact that is not here is worth 0. NaN stands for a utility that each input gives."""
+    rated: frozenset[str]
+    """The actions whose own worth the case settles."""
+    intentions: Mapping[str, tuple[Fact, ...]]
+    goals: Mapping[str, tuple[Fact, ...]]
+    patients: tuple[str, ...]
+    affects: Mapping[Fact, tuple[tuple[str, bool], ...]]
+    """Whom each fact affects, and whether for the better."""
+    warnings: tuple[Diagnostic, ...] = ()
