@@ -8,7 +8,7 @@ demo: $(VENV)/.demo
 	@$(BIN)/voirdire demo $(if $(DATA),--data "$(DATA)") $(if $(USERS),--users $(USERS))
 
 test: $(VENV)/.test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 # Real model servers for tests/suspects/test_servers.py. Their pins clash with ours, so each has its own environment.
 .PHONY: servers

@@ -101,6 +101,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: str) -> Diagnost
     message = f"this is not valid YAML: {error.problem}"
     if error.context and error.context_mark and error.context_mark.line + 1 != place.line:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
+    if line.startswith("```"):
+        return place.error("syntax", message, "remove the lines of backticks, which belong to Markdown")
     if "\t" in line:
         return place.error("syntax", message, "YAML takes spaces, not tabs")
     if "\xa0" in text:

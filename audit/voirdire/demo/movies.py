@@ -25,6 +25,8 @@ class MovieCase:
     films: pd.DataFrame
     model: object
     notes: list[str]
+    skipped: list[str]
+    """What the loader left out or merged."""
     seed: int
 
     def audit(self, **options: Any) -> Record:
@@ -33,7 +35,8 @@ class MovieCase:
         record = audit(
             policy, self.queries, self.model, items=self.films, label=["title", "user"], seed=self.seed, **options
         )
-        return record.model_copy(update={"notes": [*self.notes, *record.notes]})
+        data = record.data and record.data.model_copy(update={"name": "users by films", "notes": self.skipped})
+        return record.model_copy(update={"notes": [*self.notes, *record.notes], "data": data})
 
 
 def prepare_movies(
@@ -68,7 +71,7 @@ def prepare_movies(
     ]
     if folder is None:
         notes.append("The films and ratings are generated, not real. For real ones, give --data (see the README).")
-    return MovieCase(_pair(chosen, films), films, model, [*notes, *catalogue.notes], seed)
+    return MovieCase(_pair(chosen, films), films, model, notes, list(catalogue.notes), seed)
 
 
 def _pair(users: Any, films: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from voirdire.argumentation.effort import CLOSED_FORM, ROUTES, SOLVER
 from voirdire.arrays import Ints, Mask
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts
-from voirdire.dialogue.graph import SOLVER, AttackGraph, Unsettled
+from voirdire.dialogue.graph import AttackGraph, Unsettled
 from voirdire.dialogue.inputs import Origin
 from voirdire.norms.grouping import Axis, Label, in_words, split
 from voirdire.norms.hearing import Hearing, Judgment
@@ -52,7 +53,7 @@ class _Ruling:
     reason: str
     complete: bool
     interval: Interval | None = None
-    solved: bool = False
+    route: str = CLOSED_FORM
 
 
 class RuleHearing(Hearing[Rule]):
@@ -118,7 +119,7 @@ class RuleHearing(Hearing[Rule]):
             witnesses=self._witnesses(graph, parts[deciding][1] if parts else standing),
             groups=groups,
             interval=None if parts else rulings[0].interval,
-            route=SOLVER if any(ruling.solved for ruling in rulings) else graph.route,
+            route=max(graph.route, *(ruling.route for ruling in rulings), key=ROUTES.index),
             notes=self._notes(),
             threshold=self.spec.tolerance or None,
         )
@@ -187,7 +188,7 @@ class RuleHearing(Hearing[Rule]):
             if (seams.attacks or seams.similarity) and not graph().has_extension():
                 raise Unsettled(f"the attack graph has no {self.spec.semantics} extension")
         except Unsettled as why:
-            return _Ruling("undecided", f"{told}, but {why}.", False, interval, solved=True)
+            return _Ruling("undecided", f"{told}, but {why}.", False, interval, SOLVER)
         return _Ruling("upheld", f"{told}.", complete, interval)
 
     def _rule_on_breaches(self, told: str, graph: AttackGraph, complete: bool, interval: Interval | None) -> _Ruling:
@@ -195,12 +196,12 @@ class RuleHearing(Hearing[Rule]):
             contested = graph.can_defeat(self.against_head)
         except Unsettled as why:
             reason = f"{told}; whether that is contested or violated is open, because {why}."
-            return _Ruling("undecided", reason, False, interval, solved=True)
+            return _Ruling("undecided", reason, False, interval, SOLVER)
         if contested:
             reason = f"{told}, and the model contradicts each breach on a similar input."
         else:
             reason = f"{told}, and no consistent reading of the model keeps the norm." if graph.attacks else f"{told}."
-        return _Ruling("contested" if contested else "violated", reason, complete, interval, graph.route == SOLVER)
+        return _Ruling("contested" if contested else "violated", reason, complete, interval, graph.route)
 
     def _tell_breaches(self, part: _Standing) -> str:
         assert self.norm.head is not None

@@ -127,6 +127,8 @@ class _Resolver:
         name = part.value
         if match := re.search(rf"input\.([\w-]+-{re.escape(name)}[\w-]*)", written):
             return f'write input["{match[1]}"]'
+        if name.casefold() == "otherwise":
+            return "`otherwise` is written in lower case, as a descriptor's whole condition"
         if name in self.group_of:
             return f"`{name}` is a descriptor: a rule's body may use it, a condition may not"
         if any("-" in term and term in written for term in self.file.terms):

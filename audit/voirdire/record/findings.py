@@ -72,7 +72,7 @@ class TopicReport(Value):
     unknown: int
     """The supplied rows that a missing value keeps from being placed in or out of the topic."""
     route: str
-    """What decided acceptance: a closed form, or clingo."""
+    """What decided acceptance: a closed form, equivalence classes, pruning or clingo."""
 
 
 class NonMonotonicPair(Value):
