@@ -10,6 +10,11 @@ demo: $(VENV)/.demo
 test: $(VENV)/.test
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
+# With what `make test` leaves out for time: PostgreSQL, the page in Chromium, Schemathesis and restoring a backup.
+.PHONY: test-service
+test-service: $(VENV)/.test $(VENV)/.browser
+	VOIRDIRE_THOROUGH=1 $(BIN)/pytest tests/service $(ARGS)
+
 # Real model servers for tests/suspects/test_servers.py. Their pins clash with ours, so each has its own environment.
 .PHONY: servers
 servers: .venv-mlflow/.ready .venv-mlserver/.ready
