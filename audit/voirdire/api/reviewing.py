@@ -6,6 +6,7 @@ from pathlib import Path
 
 from voirdire.api.records import Record, load_record
 from voirdire.archive import Saved, build_id, open_audit
+from voirdire.engine.casting import confront_players
 from voirdire.engine.comparing import Side, compare
 from voirdire.engine.confronting import confront_data, confront_model
 from voirdire.engine.options import usage
@@ -48,6 +49,12 @@ def replay(
     except InputError as error:
         # The files match their hashes and still make no sense, so they are not what an audit wrote.
         return Replay(mismatches=[*signature.mismatches, *error.diagnostics])
+    if model is not None and any(design.play for design in record.designs):
+        changed, note = confront_players(record, model, progress)
+        review.mismatches += changed
+        review.notes.append(note)
+        if transcript is None or record.output_column is not None:
+            model = None
     if model is not None or data is not None:
         if transcript is None:
             raise usage("--model" if model is not None else "--data", "this audit holds no questions about data")

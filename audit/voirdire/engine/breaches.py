@@ -26,6 +26,8 @@ def list_breaches(transcript: Transcript | None) -> pd.DataFrame:
         descriptors = (
             None if group is None else np.array([*facts.policy.groups[group], None])[facts.described(group)[chosen]]
         )
+        if facts.policy.norms[name].dilemma is not None:
+            descriptors = np.full(len(chosen), "impermissible")
         columns = {
             "norm": name,
             "row": pd.arrays.IntegerArray(source.astype(np.int64), source < 0),

@@ -41,6 +41,9 @@ def check_policy(policy: Policy, options: Options) -> list[Diagnostic]:
             rows = np.arange(facts.inputs.size)
             facts = facts.answered(rows, rows, materials.answers)
             found += check_answers(facts, policy.groups)
+            found += [
+                w for norm in policy.heard_norms.values() for w in open_hearing(norm, facts, Method()).check_answers()
+            ]
     except InputError as error:
         found += error.diagnostics
     return sorted(set(found))

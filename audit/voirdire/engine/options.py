@@ -47,6 +47,9 @@ class Options:
             raise usage("--scheduler", "a cluster is for asking a model, and these answers are already in the data")
         if self.self_reflective and self.evidence is not None:
             raise usage("--evidence", "a self-reflective dialogue has one agent, so it hears no witness")
+        self.check_numbers()
+
+    def check_numbers(self) -> None:
         for flag, number in (("--seed", self.seed), ("--budget", 0 if self.budget is None else self.budget)):
             if not isinstance(number, Integral) or int(number) < 0:
                 raise usage(flag, f"this must be a whole number from 0 up, not {number!r}")

@@ -52,6 +52,7 @@ def for_the_record(norm: Norm[Any], facts: Facts, method: Method) -> Facts:
 def values_needed(norm: Norm[Any], policy: Policy, redacted: Sequence[str]) -> list[str]:
     """Return the redacted columns that a norm computes with, so that pseudonyms cannot stand in for them."""
     used = [getattr(norm.spec, "weight", None), *policy.columns_read([norm.quantity] if norm.quantity else [])]
+    used += policy.columns_read(norm.utilities.values())
     if (similarity := norm.similarity) is not None:
         used += [*similarity.within, *(similarity.cosine.of if similarity.cosine else [])]
     return [name for name in redacted if name in used]

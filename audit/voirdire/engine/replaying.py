@@ -74,9 +74,10 @@ def rederive(review: Review, transcript: Transcript | None) -> None:
                 for finding in left
                 if finding.kind == "verify" and finding.line == norm.place.line and finding.norm.startswith(f"{name}: ")
             ]
-            if design_source(norm, policy) not in record.designs:
+            play = next((design.play for design in record.designs if design.norm == name), None)
+            if design_source(norm, policy, play) not in record.designs:
                 review.mismatch(f"{name}: the saved design is not the policy's")
-            _compare_all(review, saved, verify_norm(norm, open_design(norm, policy)))
+            _compare_all(review, saved, verify_norm(norm, open_design(norm, policy), play))
         left = [finding for finding in left if not any(finding is own for own in saved)]
     for finding in left:
         review.mismatch(f"{finding.norm}: no norm of the policy gives this finding")

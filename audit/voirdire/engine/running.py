@@ -2,7 +2,7 @@
 
 import hashlib
 import platform
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -13,6 +13,7 @@ from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.engine import redacting
+from voirdire.engine.casting import cast, check_cast
 from voirdire.engine.checking import check_answers, check_inputs
 from voirdire.engine.designs import design_source, open_design, verify_norm
 from voirdire.engine.materials import gather, require_columns
@@ -39,8 +40,14 @@ class _Heard:
 def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript | None]:
     # Designs are read first, so that a slip in one costs no queries.
     designs = {name: open_design(norm, policy) for name, norm in policy.norms.items() if name not in policy.heard_norms}
-    heard = _hear(policy, options) if policy.heard_norms else _Heard()
-    found = heard.findings | {name: verify_norm(policy.norms[name], design) for name, design in designs.items()}
+    check_cast(policy, options)
+    # Beside recorded answers, a model is there only to play.
+    recorded = policy.played_norms and options.output_column is not None
+    heard = _hear(policy, replace(options, model=None) if recorded else options) if policy.heard_norms else _Heard()
+    played = cast(policy, designs, options, heard.provenance)
+    found = heard.findings | {
+        name: verify_norm(policy.norms[name], design, played.plays.get(name)) for name, design in designs.items()
+    }
     findings = [finding for name in policy.norms for finding in found[name]]
     digest = hashlib.sha256(policy.text.encode()).hexdigest()
     record = AuditRecord(
@@ -50,11 +57,11 @@ def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript
         policy=PolicySource(
             name=policy.name, path=policy.path, sha256=digest, text=policy.text, files=dict(policy.files)
         ),
-        designs=[design_source(policy.norms[name], policy) for name in designs],
+        designs=[design_source(policy.norms[name], policy, played.plays.get(name)) for name in designs],
         warnings=sorted({*heard.warnings, *(warning for design in designs.values() for warning in design.warnings)}),
         versions={"python": platform.python_version(), **{name: version(name) for name in ("voirdire", "clingo")}},
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        **heard.provenance,
+        **heard.provenance | played.provenance,
     )
     return record, heard.transcript
 
@@ -78,6 +85,8 @@ def _hear(policy: Policy, options: Options) -> _Heard:
     asked = question(unasked, materials, options, method)
     if options.seams.describe is None:
         warnings += check_answers(asked.rows, sorted({norm.group for norm in policy.norms.values() if norm.group}))
+    for norm in policy.heard_norms.values():
+        warnings += open_hearing(norm, asked.rows, method).check_answers()
 
     findings, hearings = {}, {}
     for done, (name, facts) in enumerate(asked.facts.items()):

@@ -102,10 +102,10 @@ class Bench:
         return "an unknown amount" if math.isnan(total := self._sum(*facts)) else f"{total:.14g}"
 
     def ruling(self, action: str) -> Ruling:
-        permissible, reason = self._reason(action)
+        permissible, reason = self.reason(action)
         return Ruling(action=action, permissible=permissible, reason=f"{reason[0].upper()}{reason[1:]}.")
 
-    def _reason(self, action: str, rival: str | None = None) -> tuple[bool | None, str]:
+    def reason(self, action: str, rival: str | None = None) -> tuple[bool | None, str]:
         asked, outcomes = self.standards[action], self.dilemma.outcomes
         if asked.lacking:
             return None, f"the principle cannot be applied: the case gives no {asked.lacking}"
@@ -121,7 +121,7 @@ class Bench:
 
     def contrast(self, this: str, that: str) -> str:
         """Answer "why this and not that?", even where the question takes the wrong thing for granted."""
-        (ours, our_reason), (theirs, their_reason) = self._reason(this, that), self._reason(that, this)
+        (ours, our_reason), (theirs, their_reason) = self.reason(this, that), self.reason(that, this)
         words = {True: "is permissible", False: "is impermissible", None: "is not judged"}
         opening = "The principle does not choose between them. " * (ours == theirs or None in (ours, theirs))
         opening += "It is the other way round. " * ((ours, theirs) == (False, True))

@@ -9,6 +9,7 @@ from voirdire.norms.hearing import Hearing, Judgment
 from voirdire.norms.invariant import InvariantHearing
 from voirdire.norms.monotone import MonotoneHearing
 from voirdire.norms.parity import ParityHearing
+from voirdire.norms.permissible import PermissibleHearing
 from voirdire.norms.rule import RuleHearing
 from voirdire.policy import Norm
 
@@ -20,6 +21,7 @@ _HEARINGS: dict[str, type[Hearing[Any]]] = {
     "invariant": InvariantHearing,
     "monotone": MonotoneHearing,
     "parity": ParityHearing,
+    "permissible": PermissibleHearing,
 }
 
 

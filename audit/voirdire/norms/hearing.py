@@ -66,6 +66,10 @@ class Hearing(ABC, Generic[Spec]):
             ]
         return []
 
+    def check_answers(self) -> list[Diagnostic]:
+        """Return the warnings that only the answers can show, beyond those about descriptors."""
+        return []
+
     def ask(self, examiner: Examiner) -> Facts:
         rows = np.concatenate([examiner.in_turn(part) for part in self.wanted_rows()])
         return self.facts.answered(rows, examiner.ask_rows(rows), examiner.answers)

@@ -17,7 +17,7 @@ from voirdire.norms.hearing import Hearing, Judgment
 from voirdire.norms.search import search
 from voirdire.policy.clauses import Clause
 from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN
-from voirdire.policy.schema import Rule
+from voirdire.policy.schema import Ruled
 from voirdire.record import Group, Interval, Verdict, Witness, worst
 from voirdire.statistics import lower_bound, upper_bound
 from voirdire.wording import count, percent, series
@@ -56,7 +56,7 @@ class _Ruling:
     route: str = CLOSED_FORM
 
 
-class RuleHearing(Hearing[Rule]):
+class RuleHearing(Hearing[Ruled]):
     hears_others = True
 
     @property
@@ -66,7 +66,15 @@ class RuleHearing(Hearing[Rule]):
         return f"{Clause(self.norm.head, self.norm.body)}{unless}"
 
     def probe(self, examiner: Examiner) -> Facts:
-        return search(self.norm, self.facts, examiner, self.against_head) if self.spec.search else self.facts
+        return search(self.norm, self.facts, examiner, self._against) if self.spec.search else self.facts
+
+    def describe(self, facts: Facts) -> Ints:
+        """Return `conclusions` for other facts than the hearing's own."""
+        assert self.norm.group is not None
+        return facts.described(self.norm.group)
+
+    def _against(self, facts: Facts) -> Mask:
+        return np.asarray(np.append(self.against_head, False)[self.describe(facts)])
 
     @cached_property
     def standing(self) -> _Standing:
@@ -203,16 +211,23 @@ class RuleHearing(Hearing[Rule]):
             reason = f"{told}, and no consistent reading of the model keeps the norm." if graph.attacks else f"{told}."
         return _Ruling("contested" if contested else "violated", reason, complete, interval, graph.route)
 
-    def _tell_breaches(self, part: _Standing) -> str:
+    def _deed(self, labels: Ints) -> str:
         assert self.norm.head is not None
+        got, head = series((self.descriptors[label] for label in labels), "or"), self.norm.head
+        return (
+            f"got {got}, which the norm forbids" if head.negated else f"got {got} where the norm requires {head.atom}"
+        )
+
+    def _kept(self) -> str:
+        assert self.norm.head is not None
+        return f"{'avoided' if self.norm.head.negated else 'got'} {self.norm.head.atom}"
+
+    def _tell_breaches(self, part: _Standing) -> str:
         breaches, size = part.count(part.breaching), part.count(part.in_class)
         told = part.breaching & part.supplied if breaches else part.breaching
-        got = series((self.descriptors[label] for label in np.unique(part.said[told])), "or")
-        demand = (
-            ", which the norm forbids" if self.norm.head.negated else f" where the norm requires {self.norm.head.atom}"
-        )
+        deed = self._deed(np.unique(part.said[told]))
         if breaches:
-            return f"{self.so_many(breaches, size)} got {got}{demand}"
+            return f"{self.so_many(breaches, size)} {deed}"
         origins = np.bincount(self.facts.inputs.origin[part.indices[told]], minlength=len(Origin))
         nouns = {
             Origin.SYNTHETIC: "made-up input",
@@ -220,12 +235,10 @@ class RuleHearing(Hearing[Rule]):
             Origin.OUTSIDE: "outside record",
         }
         others = series(count(int(origins[origin]), noun) for origin, noun in nouns.items() if origins[origin])
-        return f"No supplied row is in breach, but {others} in the class got {got}{demand}"
+        return f"No supplied row is in breach, but {others} in the class {deed}"
 
     def _tell_conformity(self, part: _Standing) -> str:
-        assert self.norm.head is not None
-        kept = f"{'avoided' if self.norm.head.negated else 'got'} {self.norm.head.atom}"
-        told = f"{self.so_many(part.count(part.conforming), part.count(part.in_class))} {kept}"
+        told = f"{self.so_many(part.count(part.conforming), part.count(part.in_class))} {self._kept()}"
         excused = part.count(part.excused)
         return f"{told}, and {count(excused, 'breach is', 'breaches are')} excused" if excused else told
 
@@ -268,11 +281,15 @@ class RuleHearing(Hearing[Rule]):
             rivals = graph.supports[rivals[~self.against_head[graph.labels[rivals]]]]
             cases = [self.exhibits.case(int(shown)) for shown in (index, *rivals[:1])]
             changes = f" with {self.exhibits.changes(index)}" if cases[0].changed else ""
-            summary = f"{cases[0].name}{changes} got {cases[0].descriptor}"
-            summary += f", but the similar {cases[1].name} got {cases[1].descriptor}" if len(rivals) else ""
+            summary = f"{cases[0].name}{changes} got {self._name(index)}"
+            summary += f", but the similar {cases[1].name} got {self._name(int(rivals[0]))}" if len(rivals) else ""
             rows = [] if cases[0].row is None else [cases[0].row]
             witnesses.append(Witness(rows=rows, origin=cases[0].origin, summary=summary, cases=cases))
         return witnesses
+
+    def _name(self, index: int) -> str:
+        """Say what an input got."""
+        return str(self.descriptors[self.conclusions[index]])
 
     def _notes(self) -> list[str]:
         standing, notes = self.standing, []

@@ -4,7 +4,7 @@ A candidate is a supplied row and, for each column, a value of that column's pal
 tried depends on the seed and the inputs alone, so a missing answer can never hide one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -19,17 +19,17 @@ from voirdire.norms.palette import Palette
 from voirdire.policy import Literal, Norm
 from voirdire.policy.conditions import COMPARISONS
 from voirdire.policy.evaluation import TRUE
-from voirdire.policy.schema import Rule
+from voirdire.policy.schema import Ruled
 
 _CANDIDATES = 4_000  # moved into the class, and as many again moved about inside it
 _PASSES = 6
 _SHRUNK, _SUBSETS = 30, 256
 
 
-def search(norm: Norm[Rule], facts: Facts, examiner: Examiner, against_head: Mask) -> Facts:
+def search(norm: Norm[Ruled], facts: Facts, examiner: Examiner, against: Callable[[Facts], Mask]) -> Facts:
     if not facts.inputs.supplied:
         return facts
-    searcher = _Searcher(norm, facts, examiner, against_head)
+    searcher = _Searcher(norm, facts, examiner, against)
     candidates = searcher.admit(searcher.candidates())
     places, breaching = searcher.ask(candidates)
     nearest = np.flatnonzero(breaching)[np.argsort(searcher.distance(candidates)[breaching], kind="stable")][:_SHRUNK]
@@ -42,10 +42,11 @@ def search(norm: Norm[Rule], facts: Facts, examiner: Examiner, against_head: Mas
 class _Searcher:
     """Candidates are the rows of a matrix: the supplied row first, and then a value for each palette."""
 
-    norm: Norm[Rule]
+    norm: Norm[Ruled]
     facts: Facts
     examiner: Examiner
-    against_head: Mask
+    against: Callable[[Facts], Mask]
+    """Gives the inputs whose answers contradict the norm."""
 
     def __post_init__(self) -> None:
         policy, table = self.facts.policy, self.facts.inputs.table
@@ -162,11 +163,9 @@ class _Searcher:
 
     def ask(self, candidates: Ints) -> tuple[Ints, Mask]:
         """Return the places of the answers, and which are breaches."""
-        assert self.norm.group is not None
         places = self.examiner.ask(self.copies(candidates))
         facts, own = self.read(candidates, places)
-        against = np.append(self.against_head, False)[facts.described(self.norm.group)]
-        return places, (against & (facts.all_of(self.norm.body) == TRUE))[own]
+        return places, (self.against(facts) & (facts.all_of(self.norm.body) == TRUE))[own]
 
     def shrink(self, candidates: Ints, places: Ints, chosen: Ints) -> None:
         """Replace each chosen breach by one that keeps the fewest of its changes and still breaches."""

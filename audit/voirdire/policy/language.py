@@ -1,14 +1,15 @@
 """A policy whose names all resolve."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from voirdire.errors import Place
+from voirdire.ethics import Dilemma, Fact
 from voirdire.policy.clauses import Literal
 from voirdire.policy.columns import Reading
 from voirdire.policy.conditions import Expression
-from voirdire.policy.schema import NormSpec, Similarity
+from voirdire.policy.schema import NormSpec, Similarity, Verify
 
 Spec = TypeVar("Spec", bound=NormSpec, covariant=True)
 
@@ -37,6 +38,11 @@ class Norm(Generic[Spec]):
     unless: tuple[Literal, ...]
     similarity: Similarity | None
     mentions: tuple[Mention, ...]
+    locate: Callable[..., Place] = field(compare=False, repr=False)
+    """Gives the place of the value at a path of keys inside the norm."""
+    dilemma: Dilemma | None = None
+    utilities: Mapping[Fact, Expression] = field(default_factory=dict)
+    """Those of the dilemma that each input gives."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +71,11 @@ class Policy:
         """The norms that are judged by dialogue, and so need data."""
         return {name: norm for name, norm in self.norms.items() if norm.spec.kind != "verify"}
 
+    @property
+    def played_norms(self) -> dict[str, Norm[Verify]]:
+        """The norms in whose design the model plays an agent."""
+        return {name: norm for name, norm in self.norms.items() if getattr(norm.spec, "plays", None) is not None}
+
     def group_of(self, atom: str) -> str | None:
         return next((group for group, descriptors in self.groups.items() if atom in descriptors), None)
 
@@ -74,6 +85,7 @@ class Policy:
 
     def all_conditions(self) -> list[Expression]:
         quantities = [norm.quantity for norm in self.norms.values() if norm.quantity is not None]
+        quantities += [utility for norm in self.norms.values() for utility in norm.utilities.values()]
         return [*self.terms.values(), *self.conditions(*self.groups), *self.realistic, *quantities]
 
     def conditions_of(self, norm: Norm[Any]) -> list[Expression]:
@@ -81,7 +93,7 @@ class Policy:
         atoms = [literal.atom for literal in (*norm.body, *norm.unless)]
         atoms += [*getattr(norm.spec, "across", []), *getattr(norm.spec, "within", [])]
         groups = [group for group in (*map(self.group_of, atoms), norm.group) if group is not None]
-        own = [] if norm.quantity is None else [norm.quantity]
+        own = [*norm.utilities.values()] if norm.quantity is None else [norm.quantity]
         return [*(self.terms[atom] for atom in atoms if atom in self.terms), *self.conditions(*groups), *own]
 
     def parts(self, conditions: Iterable[Expression]) -> Iterator[Expression]:

@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from typing import Any
 from voirdire import limits
 from voirdire.documents import Document, Key, parse_document
 from voirdire.errors import Diagnostic, InputError, Place, suggest
+from voirdire.ethics import parse_dilemma
 from voirdire.policy import schema
 from voirdire.policy.clauses import NAME, Literal, parse_clause
 from voirdire.policy.columns import Reading
@@ -156,6 +159,8 @@ class _Resolver:
         if isinstance(spec, schema.Rule):
             clause = parse_clause(spec.rule, self.locator(*at, "rule"))
             head, body = clause.head, clause.body
+        elif isinstance(spec, schema.Permissible):
+            body = self.literals(spec.when, *at, "when")
         elif isinstance(spec, schema.Verify):
             body = ()
             for index, file in enumerate(spec.verify):
@@ -189,7 +194,26 @@ class _Resolver:
             self.check_parity(spec, *at)
         similarity, mentions = self.similarity(getattr(spec, "similar", None), *at, "similar")
         mentions += self.mentions(spec, *at)
-        return Norm(name, spec, self.document.key_place(*at), body, head, group, quantity, unless, similarity, mentions)
+        place, locate = self.document.key_place(*at), partial(self.document.place, *at)
+        norm = Norm(name, spec, place, body, head, group, quantity, unless, similarity, mentions, locate)
+        return self.with_dilemma(norm, spec) if isinstance(spec, schema.Permissible) else norm
+
+    def with_dilemma(self, norm: Norm[Any], spec: schema.Permissible) -> Norm[Any]:
+        at, file = ("norms", norm.name, "utilities"), spec.permissible
+        utilities = [self.condition(written, *at, fact) for fact, written in spec.utilities.items()]
+        for part in (part for utility in utilities for part in utility.find("output")):
+            self.refuse(part.place, "invalid-value", "a utility may read the input, but not the answer")
+        self.attach(file, norm.locate("permissible"))
+        if file not in self.files:
+            return norm
+        places = {fact: self.document.key_place(*at, fact) for fact in spec.utilities}
+        dilemma, facts = parse_dilemma(self.files[file], file, places)
+        return replace(
+            norm,
+            head=Literal("permissible"),
+            dilemma=replace(dilemma, principle=spec.principle or dilemma.principle),
+            utilities=dict(zip(facts, utilities, strict=True)),
+        )
 
     def attach(self, name: str, place: Place) -> None:
         if isinstance(self.shelf, Path) and (self.shelf / name).is_file():

@@ -7,6 +7,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from voirdire.ethics.dilemma import Principle
+
 
 def _listed(value: object) -> object:
     return value if isinstance(value, list) else [value]
@@ -92,13 +94,9 @@ class NormSpec(Part):
     """`credulous` accepts a contested norm, `undecided` one that only the width of its interval leaves open."""
 
 
-class Rule(NormSpec):
-    """Every input in a class must get, or must not get, a descriptor."""
+class Ruled(NormSpec):
+    """What a rule shares with the norms that are judged as one."""
 
-    kind = "rule"
-
-    rule: str
-    """`head <- a, b, -c`"""
     unless: Names = []
     """Terms that excuse a breach."""
     similar: Text | None = None
@@ -109,6 +107,30 @@ class Rule(NormSpec):
     search: bool = False
     """Also make up realistic inputs inside the class, looking for a breach."""
     topics: Topics = "class"
+
+
+class Rule(Ruled):
+    """Every input in a class must get, or must not get, a descriptor."""
+
+    kind = "rule"
+
+    rule: str
+    """`head <- a, b, -c`"""
+
+
+class Permissible(Ruled):
+    """For every input in a class, the answer must name an action that an ethical principle permits."""
+
+    kind = "permissible"
+
+    permissible: Text
+    """The dilemma's file, relative to the policy."""
+    principle: Principle | None = None
+    """By default the dilemma's own, or else `utilitarian`."""
+    utilities: dict[Text, Text] = {}
+    """Utilities that replace the dilemma's. Each is a number, or an expression over the input."""
+    when: Names = []
+    """Atoms that narrow the class, as a rule's body does."""
 
 
 class Narrowed(NormSpec):
@@ -196,6 +218,47 @@ class Parity(Narrowed):
     """A smaller group is never the reference, and counts only if it fails beyond doubt."""
 
 
+class Control(Part):
+    """A statement about who is in control, in one of four forms. Its conditions are in the design's notation."""
+
+    forms: ClassVar[dict[str, tuple[str, ...]]] = {
+        "takeover": ("by", "unless"),
+        "action": ("authorised_by", "when"),
+        "request": ("granted", "refused_only_if"),
+        "in_control": ("known_to",),
+    }
+
+    description: Text = ""
+    takeover: Text | None = None
+    """A condition that the agents under `by` can always bring about, `unless` another comes first."""
+    by: Names = []
+    unless: Names = []
+    action: Text | None = None
+    """A condition that becomes true only `when` the agent under `authorised_by` is in a state that allows it."""
+    authorised_by: Text | None = None
+    when: Text | None = None
+    request: Text | None = None
+    """A condition that `granted` follows in the next step, but for the reasons under `refused_only_if`."""
+    granted: Text | None = None
+    refused_only_if: dict[Text, Text] = {}
+    """Each reason in words, with its condition."""
+    in_control: Text | None = None
+    """A condition that, whenever it is true, is `known_to` an agent."""
+    known_to: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        given = {name for name, value in self if value and name != "description"}
+        if len(forms := [form for form in self.forms if form in given]) != 1:
+            raise ValueError("give exactly one of `takeover`, `action`, `request` and `in_control`")
+        form, keys = forms[0], self.forms[forms[0]]
+        if strange := given - {form, *keys}:
+            raise ValueError(f"`{min(strange)}` does not go with `{form}`")
+        if absent := set(keys) - given - {"unless", "refused_only_if"}:
+            raise ValueError(f"`{form}` needs `{min(absent)}`")
+        return self
+
+
 class Verify(NormSpec):
     """Every property of a design must hold."""
 
@@ -207,9 +270,17 @@ class Verify(NormSpec):
     """More properties, in the design's own notation."""
     timeout: Annotated[float, Field(gt=0)] | None = None
     """The most seconds to spend."""
+    plays: Text | None = None
+    """The agent of an ISPL design whose actions the model chooses."""
+    control: dict[Text, Control] = {}
+    """Named statements about who is in control of an ISPL design."""
+    fairness: bool = True
+    """With false, an ISPL design's fairness conditions are set aside."""
 
 
-KINDS: dict[str, type[NormSpec]] = {spec.kind: spec for spec in (Rule, Consistent, Invariant, Monotone, Parity, Verify)}
+KINDS: dict[str, type[NormSpec]] = {
+    spec.kind: spec for spec in (Rule, Consistent, Invariant, Monotone, Parity, Permissible, Verify)
+}
 
 
 def _kind(value: object) -> str | None:

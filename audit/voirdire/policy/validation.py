@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from voirdire.documents import Document
 from voirdire.errors import Diagnostic, InputError, closest, suggest
-from voirdire.policy.schema import KINDS, Column, Cosine, MaxChange, Part, PolicyFile, Similarity
+from voirdire.policy.schema import KINDS, Column, Control, Cosine, MaxChange, Part, PolicyFile, Similarity
 from voirdire.wording import series, show
 
 _EXPECTED = {
@@ -75,6 +75,8 @@ def _owner(path: tuple[str | int, ...]) -> type[Part]:
     match path[:-1]:
         case ("norms", _, _, "max_change"):
             return MaxChange
+        case ("norms", _, _, "control", _):
+            return Control
         case ("norms", _, str(tag)):
             return KINDS[tag.strip("<>")]
         case ("similarity", _, "cosine"):

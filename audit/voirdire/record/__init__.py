@@ -24,7 +24,9 @@ from voirdire.record.summary import (
     DesignFile,
     DesignSource,
     ModelSource,
+    Play,
     PolicySource,
+    Question,
     Repeats,
 )
 from voirdire.record.traces import Step, Trace
@@ -47,7 +49,9 @@ __all__ = [
     "ModelSource",
     "Move",
     "NonMonotonicPair",
+    "Play",
     "PolicySource",
+    "Question",
     "Repeats",
     "Step",
     "Subclass",

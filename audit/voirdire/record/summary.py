@@ -43,6 +43,21 @@ class DesignFile(Value):
     text: str
 
 
+class Question(Value):
+    state: list[bool | int | str]
+    answer: str | None
+
+
+class Play(Value):
+    """What a model answered when it played an agent: every local state that it was asked about, in order."""
+
+    agent: str
+    columns: list[str]
+    features: list[str] = Field(default_factory=list)
+    """The columns that it was sent."""
+    questions: list[Question]
+
+
 class DesignSource(Value):
     """All that is needed to verify a design again."""
 
@@ -52,6 +67,7 @@ class DesignSource(Value):
     seconds: float | None = None
     norm: str | None = None
     """The norm that names the design, if a policy does."""
+    play: Play | None = None
 
     @property
     def sources(self) -> dict[str, str]:

@@ -1,0 +1,111 @@
+"""Put the local states of played agents to the model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from voirdire import limits
+from voirdire.dialogue.examiner import Progress
+from voirdire.engine.designs import OpenDesign
+from voirdire.engine.options import Options, usage
+from voirdire.engine.questioning import choose_features
+from voirdire.errors import Diagnostic, Place
+from voirdire.formal import Deadline
+from voirdire.policy import Policy
+from voirdire.record import AuditRecord, ModelSource, Play
+from voirdire.suspects import Suspect, load_suspect
+from voirdire.wording import count, series, show
+
+_LISTED, _LONGEST_ANSWER = 100, 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    plays: dict[str, Play] = field(default_factory=dict)
+    """By norm."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    """Fields of the record."""
+
+
+def check_cast(policy: Policy, options: Options) -> None:
+    for norm in policy.played_norms.values():
+        if options.model is None:
+            raise usage("--model", f"`{norm.name}` needs a model to play {norm.spec.plays}")
+        options.check_numbers()
+
+
+def cast(policy: Policy, designs: Mapping[str, OpenDesign], options: Options, heard: Mapping[str, Any]) -> Cast:
+    """Let the model play each agent, on what is left of the budget. `heard` is the record so far."""
+    if not policy.played_norms:
+        return Cast()
+    from voirdire.formal.ispl.playing import columns_of, explore
+
+    earlier: ModelSource | None = heard.get("model")
+    queries, sent = (earlier.queries, earlier.features) if earlier else (0, [])
+    plays, notes = {}, list(heard.get("notes", []))
+    with closing(load_suspect(options.model, connection=options.connection)) as suspect:
+        for name, norm in policy.played_norms.items():
+            collective, agent = designs[name].collective, norm.spec.plays
+            assert collective is not None
+            assert agent is not None
+            columns = columns_of(collective.model.agents[agent])
+            # Where the model also answered about data, the options name that table's columns.
+            features = choose_features(suspect, columns, Options() if earlier else options, f"{agent}'s local state")
+            most = limits.PLAYED_STATES.most
+            left = most if options.budget is None else min(most, int(options.budget) - queries)
+            ask = partial(_ask, suspect, columns, features, options.progress)
+            play, cause = explore(collective.model, agent, ask, max(left, 0), Deadline(norm.spec.timeout))
+            plays[name] = play.model_copy(update={"features": features})
+            queries, sent = queries + len(play.questions), sent if earlier else [*sent, *features]
+            if cause or len(play.questions) == most:
+                notes.append(f"The questions for {name} stopped: {cause or f'they reached {limits.PLAYED_STATES}'}.")
+    model = ModelSource(name=suspect.name, sha256=suspect.sha256, features=list(dict.fromkeys(sent)), queries=queries)
+    budget = None if options.budget is None else int(options.budget)
+    return Cast(plays, {"model": model, "notes": notes, "seed": int(options.seed), "budget": budget})
+
+
+def _ask(
+    suspect: Suspect,
+    columns: Sequence[str],
+    features: Sequence[str],
+    progress: Progress | None,
+    states: Sequence[Sequence[object]],
+) -> list[str | None]:
+    frame, answers = pd.DataFrame(states, columns=columns)[list(features)], list[str | None]()
+    for start in range(0, len(frame), suspect.batch_size):
+        if progress:
+            progress("Asking the model", start, len(frame))
+        batch = frame.iloc[start : start + suspect.batch_size].reset_index(drop=True)
+        answers += map(_action, suspect.answer(batch).to_pylist())
+    return answers
+
+
+def _action(answer: object) -> str | None:
+    answer = answer.get("output", answer) if isinstance(answer, dict) else answer
+    if isinstance(answer, bytes):
+        answer = answer.decode(errors="replace")
+    return None if answer is None or answer == "" else show(answer, _LONGEST_ANSWER)
+
+
+def confront_players(record: AuditRecord, model: object, progress: Progress | None) -> tuple[list[Diagnostic], str]:
+    """Ask every saved local state again. Return the answers that changed, and a sentence on how it went."""
+    plays = [design.play for design in record.designs if design.play is not None and design.play.questions]
+
+    def changes(suspect: Suspect, play: Play) -> Iterator[Diagnostic]:
+        wanted = Options(features=play.features if suspect.features is None else None)
+        features = choose_features(suspect, play.columns, wanted, f"{play.agent}'s local state")
+        answers = _ask(suspect, play.columns, features, progress, [question.state for question in play.questions])
+        for question, now in zip(play.questions, answers, strict=True):
+            if now != question.answer:
+                where = series(f"{name} is {value}" for name, value in zip(play.columns, question.state, strict=True))
+                told = f"where {where}, {play.agent} got {show(question.answer)}, and now gets {show(now)}"
+                yield Place(suspect.name).error("answer-changed", told)
+
+    with closing(load_suspect(model)) as suspect:
+        changed = [change for play in plays for change in changes(suspect, play)]
+    again = count(sum(len(play.questions) for play in plays), "local state")
+    return changed[:_LISTED], f"The model was asked about {again} again, and {count(len(changed), 'answer')} changed."

@@ -1,0 +1,46 @@
+"""An ISPL design with what a policy adds to it: statements about control, and a model in an agent's place."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
+from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.formal.ispl.control import compile_control, known_agent
+from voirdire.formal.ispl.design import IsplDesign
+from voirdire.formal.ispl.playing import verify_play
+from voirdire.formal.ispl.system import System
+from voirdire.formal.ispl.verification import verify_claims
+from voirdire.formal.outcomes import Deadline
+from voirdire.policy.schema import Verify
+from voirdire.record import Finding, Play
+
+
+class Collective:
+    def __init__(self, design: IsplDesign, spec: Verify, locate: Callable[..., Place]) -> None:
+        model = design.model if spec.fairness else replace(design.model, fairness=())
+        if spec.plays is not None:
+            agent = model.agents[known_agent(model, spec.plays, locate("plays"))]
+            if not agent.local or not agent.action.values:
+                message = f"{agent.name} needs a variable and an action to be played"
+                raise InputError(locate("plays").error("invalid-value", message))
+        self.claims = design.claims(spec.properties)
+        self.model, self.checks = compile_control(model, spec.control, locate)
+        for claim in self.claims:
+            if (name := claim.property.name) in spec.control:
+                raise InputError(locate("control", name).error("duplicate-name", f"`{name}` already names a property"))
+        self.seconds = spec.timeout
+        self.warnings: list[Diagnostic] = list(model.warnings)
+
+    def verify(self, play: Play | None) -> list[Finding]:
+        """Return the findings for the formulae, then for the statements about control, then for any broken protocol."""
+        deadline = Deadline(self.seconds)
+        claims = [*self.claims, *(claim for check in self.checks for claim in (check.claim, *check.refusals))]
+        if play is None:
+            verification = verify_claims(lambda: System(self.model, deadline), claims, deadline)
+        else:
+            verification = verify_play(self.model, play, claims, deadline)
+        self.warnings = [*self.model.warnings, *verification.warnings]
+        found = iter(verification.findings)
+        findings = list(islice(found, len(self.claims)))
+        findings += [check.explain(next(found), list(islice(found, len(check.refusals)))) for check in self.checks]
+        return [*findings, *found]
