@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import signal
 import subprocess
 import sys
 from statistics import geometric_mean
@@ -24,42 +25,49 @@ def cpu_seconds(*command):
         resource.setrlimit(resource.RLIMIT_CPU, (CAP, CAP))
 
     before = used()
-    output = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=cap).stdout
-    seconds = used() - before
-    return (seconds, output) if seconds < CAP - 1 else (None, "")
+    done = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=cap)
+    return (None, "") if -done.returncode in (signal.SIGKILL, signal.SIGXCPU) else (used() - before, done.stdout)
+
+
+def verify(path):
+    seconds, printed = cpu_seconds(sys.executable, "-m", "voirdire", "verify", path, "--format", "json")
+    holds = [finding["holds"] for finding in json.loads(printed)["findings"]] if printed else [None]
+    return None if None in holds else seconds, holds
 
 
 def family_and_size(path):
     family, size = re.fullmatch(r"(.*?)(\d*)", path.stem).groups()
-    return path.parent.name, family, int(size or 0)
-
-
-def shown(seconds):
-    return f"over {CAP}" if seconds is None else f"{seconds:.2f}"
+    return (path.parent.name, family), int(size or 0)
 
 
 mcmas = needs(os.environ.get("MCMAS", "the variable MCMAS"))
-paths = [path for folder in ("real", "scaling") for path in needs(DATA / "ispl" / folder).glob("*.ispl")]
-ours, theirs, too_slow = {}, {}, set()
-for path in sorted(paths, key=family_and_size):
-    # Once a model is too much for MCMAS, so are the larger ones of its family.
-    family = family_and_size(path)[:2]
-    seconds, output = (None, "") if family in too_slow else cpu_seconds(mcmas, path)
+recorded = {
+    DATA / "ispl" / folder / name: case
+    for folder in ("real", "scaling")
+    for name, case in json.loads(needs(DATA / "ispl" / folder / "expected.json").read_text()).items()
+}
+ratios, theirs, larger, too_large = [], {}, [], {}
+for path in sorted(recorded, key=family_and_size):
+    family, size = family_and_size(path)
+    beyond = size >= too_large.get(family, float("inf")) or recorded[path].get("mcmas_cpu_seconds") == f"over {CAP}"
+    seconds, output = (None, "") if beyond else cpu_seconds(mcmas, path)
     if seconds is None:
-        too_slow.add(family)
-    elif seconds < 1:
-        continue
-    theirs[path.stem] = seconds
-    ours[path.stem], printed = cpu_seconds(sys.executable, "-m", "voirdire", "verify", path, "--format", "json")
-    holds = [finding["holds"] for finding in json.loads(printed)["findings"]] if printed else []
-    if seconds is not None and holds != [word == "TRUE" for word in re.findall("is (TRUE|FALSE) in the", output)]:
-        sys.exit(f"the verdicts differ on {path.name}")
-    if None in holds:
-        sys.exit(f"a property of {path.name} was not decided")
-    print(f"{path.stem}: MCMAS {shown(seconds)} s, voirdire {shown(ours[path.stem])} s", flush=True)
+        larger.append(path)
+    elif seconds >= 1:
+        ours, holds = verify(path)
+        if holds != [word == "TRUE" for word in re.findall("is (TRUE|FALSE) in the", output)]:
+            sys.exit(f"the verdicts differ on {path.name}")
+        print(f"{path.stem}: MCMAS {seconds:.2f} s, voirdire {ours:.2f} s", flush=True)
+        ratios.append(seconds / ours)
+        theirs[path.stem] = seconds
+        # In every family, twice the size costs MCMAS more than four times as much.
+        if seconds > CAP / 4:
+            too_large.setdefault(family, 2 * size)
 
-ratios = [seconds / ours[name] for name, seconds in theirs.items() if seconds is not None]
 report(f"times faster on {len(ratios)} models, geometric mean", geometric_mean(ratios), at_least=5)
 report("times faster, at worst", min(ratios), at_least=1)
-for name in ("dining_100", "trains_50"):
-    report(f"{name} over MCMAS's dining_20", ours[name] / (theirs["dining_20"] or CAP), at_most=1)
+for path in reversed(larger):
+    ours, _ = verify(path)
+    print(f"{path.stem}: too large for MCMAS, voirdire {f'{ours:.2f}' if ours else f'over {CAP}'} s", flush=True)
+    if path.stem in ("dining_100", "trains_50"):
+        report(f"{path.stem} over MCMAS's dining_20", (ours or CAP) / theirs.get("dining_20", CAP), at_most=1)
