@@ -3,6 +3,7 @@ import pytest
 import voirdire
 from tests.formal.hybrid.designs import shipped
 from voirdire.errors import InputError
+from voirdire.formal import load_design
 
 WATER = shipped("water-level")
 XML = """<?xml version="1.0" encoding="iso-8859-1"?>
@@ -104,9 +105,16 @@ def test_a_model_needs_its_configuration_and_a_question():
 
 def test_a_clash_of_rates_draws_a_warning():
     text = shipped("reactor").replace("x' in [1, 5]", "x' in [1, 5] and y1' = 2")
-    assert [warning.code for warning in voirdire.verify({"a.yaml": text}).warnings] == ["rate-clash"]
+    assert [warning.code for warning in load_design({"a.yaml": text}).warnings] == ["rate-clash"]
 
 
 def test_a_concurrent_location_too_large_to_flatten_is_refused():
     regions = ", ".join(f"R{n}: {{locations: {{a: , b: }}}}" for n in range(40))
     assert refusal({"a.yaml": f"automata: {{A: {{locations: {{all: {{automata: {{{regions}}}}}}}}}}}"}).code == "limit"
+
+
+def test_a_slip_in_a_shared_label_draws_a_warning():
+    text = shipped("rescue").replace("to: assign, label: burn", "to: assign, label: brun")
+    (warning,) = load_design({"a.yaml": text}).warnings
+    assert (warning.code, warning.hint) == ("lone-label", "did you mean burn?")
+    assert not load_design({"a.yaml": shipped("rescue")}).warnings

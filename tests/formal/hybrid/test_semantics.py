@@ -99,3 +99,26 @@ def test_the_commands(tmp_path):
     assert done.returncode == 1
     assert "Fire goes from burning to outofcontrol" in " ".join(done.stdout.split())
     assert "Stopped after 5 steps" in run("simulate", "rescue.yaml", "--steps", 5, cwd=tmp_path).stdout
+
+
+def lapping(guard, reset):
+    return single({"a": {}}, [{"from": "a", "to": "a", "guard": guard, "reset": reset}])
+
+
+CYCLES = {
+    "a counter": (COUNTER, "range x", "[0, inf)."),
+    "the time of a cycle": (shipped("water-level"), "range time when Pump in off", "[11, inf)."),
+    "a cycle that a guard ends": (lapping("x < 120 or x < 3", "x := x + 1"), "range x", "[0, 120]."),
+    "one that another variable ends": (lapping("y > -120", "x := x + 1 and y := y - 1"), "range x", "[0, 120]."),
+    "one that the question ends": (COUNTER, "range x when x <= 120", "[0, 120]."),
+}
+
+
+@pytest.mark.parametrize(("design", "property", "interval"), CYCLES.values(), ids=CYCLES)
+def test_only_an_endless_cycle_makes_a_range_unbounded(design, property, interval):
+    (finding,) = (each for each in checked(design, property) if each.statement == property)
+    assert finding.summary.endswith(interval)
+
+
+def test_steps_that_shrink_are_not_taken_for_an_endless_rise():
+    assert checked(lapping("x >= 0", "x := x / 2 + 1"), "range x", timeout=1)[0].holds is None

@@ -5,14 +5,15 @@ from fractions import Fraction
 from math import lcm
 
 from voirdire.formal.hybrid import linear
-from voirdire.formal.hybrid.backward import stranded_in_enclosure, stranded_among_reached
+from voirdire.formal.hybrid.backward import stranded_among_reached, stranded_in_enclosure
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.effort import Meter, Task, race
 from voirdire.formal.hybrid.enclosure import trace_back
-from voirdire.formal.hybrid.forward import Exploration
+from voirdire.formal.hybrid.forward import Exploration, Region
 from voirdire.formal.hybrid.linear import FALSE, ONE, Condition, Sum, constraints_in, settle
 from voirdire.formal.hybrid.network import Network
 from voirdire.formal.hybrid.polyhedra import Bound
+from voirdire.formal.hybrid.pumping import pumps
 from voirdire.formal.hybrid.runs import State, run_along
 from voirdire.formal.hybrid.slack import needs_of
 from voirdire.formal.hybrid.symbolic import bounded_search, inductive_proof
@@ -84,23 +85,28 @@ def highest(network: Network, quantity: Sum, among: Condition, deadline: Deadlin
     scale = lcm(*(factor.denominator for factor in quantity.values()))
     row = tuple(int(scale * quantity.get(name, 0)) for name in (ONE, linear.PRIME, *network.variables))
     wanted = needs_of([linear.constraint(quantity, ">="), *constraints_in(among)])
-    seen: list[Bound] = []
+    record: tuple[Bound, Region] | None = None
 
     def explore() -> Task[Extreme]:
+        nonlocal record
         for region in Exploration(dynamics, wanted).explore():
             for piece in dynamics.meet(region.values, among, region.where) if region else ():
                 if (top := piece.frame.highest(row)) is None:
                     return Extreme(None, _FORWARD)
-                seen[:] = [max([*seen, Bound(top.value / scale, top.reached)])]
+                if region and (record is None or Bound(top.value / scale, top.reached) > record[0]):
+                    record = Bound(top.value / scale, top.reached), region
             yield dynamics.meter.bill()
-        return Extreme(seen[0], _FORWARD)
+        assert record is not None
+        return Extreme(record[0], _FORWARD)
 
     def confirm() -> Task[Extreme]:
-        """Where the regions never end, prove that the highest value so far is the highest of all."""
-        pause, refuted = 0.1, None
+        """Where the regions never end, prove that the highest value so far is the highest of all, or that none is."""
+        pause, refuted = 0.02, None
         while True:
             yield pause
-            if seen and (top := seen[0]) != refuted:
+            if record is not None and (top := record[0]) != refuted:
+                if pumps(network, *record[1].path(), quantity, among, deadline):
+                    return Extreme(None, f"{_FORWARD}, then a cycle that repeats for ever")
                 excess = linear.combine((1, quantity), (-top.value, {ONE: Fraction(1)}))
                 beyond = linear.all_of([among, linear.constraint(excess, ">" if top.reached else ">=")])
                 if (answer := (yield from reach(network, beyond, deadline))).run is None:

@@ -29,7 +29,7 @@ class _Numeral(str):
 
 
 def read_draft(text: str, name: str) -> dict[str, Any]:
-    """Return a design of the right shape, whatever mistakes its texts hold. Numbers come as text, so none is rounded."""
+    """Return a design of the right shape, whatever mistakes its texts hold. Numbers come as exact text."""
     reader = Reader(text.lstrip("\ufeff"), name)
     if reader.form() is None:
         raise InputError(*(fault for _, fault in reader.faults))

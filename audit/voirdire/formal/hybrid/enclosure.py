@@ -72,7 +72,9 @@ class Enclosure:
     def _faces(self, hull: Polyhedron) -> Iterator[Row]:
         """Yield the hull's inequalities, with each variable's bounds, which may outlast those that imply them."""
         for row, relation in hull.rows:
-            yield from [(row, ">="), (opposite(row), ">=")] if relation == "==" else [(row, relation)]
+            yield row, ">=" if relation == "==" else relation
+            if relation == "==":
+                yield opposite(row), ">="
         for column in range(FIRST, self.dynamics.size):
             for sign in (1, -1):
                 if top := hull.frame.highest(axis := unit(self.dynamics.size, column, sign)):

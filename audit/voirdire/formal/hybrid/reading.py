@@ -1,6 +1,7 @@
 """Read a design in YAML, and report all its mistakes at once."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 
 from voirdire import limits
 from voirdire.documents import Document, Key, parse_document
-from voirdire.errors import Diagnostic, InputError, suggest
+from voirdire.errors import Diagnostic, InputError, closest, suggest
 from voirdire.formal.hybrid import linear, schema
 from voirdire.formal.hybrid.hierarchy import Arrow, Box, Chart, flatten_all
 from voirdire.formal.hybrid.linear import ONE, TRUE, Condition
@@ -202,11 +203,17 @@ class Reader:
 
     def _lone_labels(self) -> None:
         """Warn of a slip in a label, which would silently leave two automata out of step."""
-        for label, uses in self.labels.items():
-            for other in self.labels:
-                if other != label and other.casefold() == label.casefold() and len(uses) <= len(self.labels[other]):
-                    message = f"the labels {label} and {other} differ only in case, so they do not synchronise"
-                    self.faults.append((uses[0][1], self.document.place(*uses[0][1]).warning("near-label", message)))
+        owners = {label: {owner for owner, _ in uses} for label, uses in self.labels.items()}
+        for label, ((owner, path), *_) in self.labels.items():
+            # Labels that differ only in their digits are a family, not a slip.
+            stem = re.sub(r"\d", "", label)
+            others = [each for each in owners if owner not in owners[each] and re.sub(r"\d", "", each) != stem]
+            near = closest(label, others) if len(owners[label]) == 1 else None
+            if near and _one_letter_apart(label, near):
+                message = f"only {owner} has the label {label}, so it synchronises with nothing"
+                self.faults.append(
+                    (path, self.document.place(*path).warning("lone-label", message, f"did you mean {near}?"))
+                )
 
     def _read(self, path: Path, value: object, reading: Callable[[Phrase], T], default: T) -> T:
         def read() -> T:
@@ -240,3 +247,9 @@ def _alone(name: str) -> Mapping[str, Fraction]:
 
 def _no_number(value: object) -> bool:
     return value is None or isinstance(value, dict | list) or not str(value).strip()
+
+
+def _one_letter_apart(one: str, other: str) -> bool:
+    """In whatever order and case."""
+    first, second = Counter(one.casefold()), Counter(other.casefold())
+    return max((first - second).total(), (second - first).total()) <= 1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from voirdire.formal.hybrid.encoding import Encoding, declare
+from voirdire.formal.hybrid.encoding import Encoding, Symbols, declare
 from voirdire.formal.hybrid.linear import PRIME, Condition, Sum, holds, primed_in, settle
 from voirdire.formal.hybrid.network import Move, Network, Where
 from voirdire.formal.outcomes import Deadline, Exhausted
@@ -63,13 +63,11 @@ def move_formula(encoding: Encoding, where: Where, move: Move, old: str, new: st
     ]
 
 
-def run_along(
-    network: Network, start: Where, moves: Sequence[Move], target: Condition, deadline: Deadline
-) -> list[State]:
-    """Choose delays and values so that some moves lead to the target."""
-    from voirdire.formal.hybrid.solving import Solver
-
-    encoding, solver = Encoding(network), Solver(deadline)
+def path_formulas(
+    encoding: Encoding, start: Where, moves: Sequence[Move], target: Condition
+) -> tuple[Symbols, list[str]]:
+    """Step n arrives with the values tagged `an`, waits for `dn`, and leaves with those tagged `bn`."""
+    network = encoding.network
     places = [start, *(move.target for move in moves)]
     symbols = []
     formulas = [
@@ -82,6 +80,17 @@ def run_along(
         formulas.append(encoding.wait_in(where, f"a{step}", f"b{step}", f"d{step}"))
         if step < len(moves):
             formulas += move_formula(encoding, where, moves[step], f"b{step}", f"a{step + 1}")
+    return symbols, formulas
+
+
+def run_along(
+    network: Network, start: Where, moves: Sequence[Move], target: Condition, deadline: Deadline
+) -> list[State]:
+    """Choose delays and values so that some moves lead to the target."""
+    from voirdire.formal.hybrid.solving import Solver
+
+    encoding, solver = Encoding(network), Solver(deadline)
+    symbols, formulas = path_formulas(encoding, start, moves, target)
     solver.add(*formulas, declarations=declare(symbols))
     if not solver.check():
         raise Exhausted("a run was found that did not replay")
@@ -90,7 +99,7 @@ def run_along(
     def values(tag: str) -> Sum:
         return {name: solution.real(encoding.value(name, tag)) for name in network.variables}
 
-    for step, where in enumerate(places):
+    for step, where in enumerate([start, *(move.target for move in moves)]):
         run.append(State(where, values(f"a{step}"), time, moves[step - 1] if step else None))
         if delay := solution.real(f"d{step}"):
             run.append(State(where, values(f"b{step}"), time := time + delay))
