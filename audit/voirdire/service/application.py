@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect
 
 from voirdire.errors import Place, VoirdireError
 from voirdire.service import shapes
+from voirdire.service.editor.router import router as editor
 from voirdire.service.guard import KEYED, Guard
 from voirdire.service.metrics import Metrics
 from voirdire.service.parts import Service
@@ -44,6 +45,7 @@ def create_app(service: Service) -> FastAPI:
         title="voirdire",
         summary="Audit a black-box model against a written policy.",
         version=version("voirdire"),
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
@@ -57,6 +59,7 @@ def create_app(service: Service) -> FastAPI:
         app.add_exception_handler(kind, _refuse)
     for router in (audits.router, evidence.router, policies.router, materials.router):
         app.include_router(router, prefix="/v1")
+    app.include_router(editor)
 
     @app.get("/health", tags=["operations"])
     def health() -> shapes.Health:

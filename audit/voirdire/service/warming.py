@@ -12,6 +12,7 @@ for _module in (
     "voirdire.api.verifying",
     "voirdire.archive.transcripts",
     "voirdire.engine.breaches",
+    "voirdire.formal.hybrid",
     "voirdire.reports.page",
 ):
     import_module(_module)
