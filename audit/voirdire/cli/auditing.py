@@ -5,37 +5,56 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import BadParameter, Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from voirdire.cli import options
 from voirdire.cli.output import emit, prepare_to_save, working
 
 
 def demo(
+    which: Annotated[
+        Literal["movies", "collective"], Argument(metavar="[movies|collective]", help="Which worked audit to run.")
+    ] = "movies",
     data: Annotated[
         Path | None, Option(metavar="DIR", help="MovieLens and TMDB files. Without it, a generated catalogue.")
     ] = None,
     users: Annotated[str, Option(metavar="N", help="How many users to ask for, or `all`.")] = "10",
     recommender: Annotated[Literal["hybrid", "variety"], Option(help="Which recommender to audit.")] = "hybrid",
+    retrained: Annotated[
+        bool, Option("--retrained", help="With `collective`: report and save the retrained controller's audit alone.")
+    ] = False,
     out: options.Out = None,
     sign: options.Sign = None,
     format: options.Format = "text",
     seed: options.Seed = 0,
     budget: options.Budget = None,
 ) -> None:
-    """Train a film recommender, and audit it."""
+    """Train a model and audit it: a film recommender, or a UAV's controller inside a collective."""
+    strays = {"--retrained": retrained}
+    if which == "collective":
+        strays = {"--data": data is not None, "--users": users != "10", "--recommender": recommender != "hybrid"}
+    if stray := next((flag for flag, given in strays.items() if given), None):
+        raise BadParameter(f"this does not go with `demo {which}`", param_hint=stray)
     if users != "all" and not (users.isdecimal() and int(users) > 0):
         raise BadParameter("give a number from 1 up, or `all`", param_hint="--users")
     prepare_to_save(out, sign)
+    sequel = None
     with working() as progress:
         progress("Starting", 0, 0)
-        from voirdire.demo import prepare_movies
+        from voirdire.demo import fly_collective, prepare_movies
 
-        case = prepare_movies(
-            data, users=None if users == "all" else int(users), recommender=recommender, seed=seed, progress=progress
-        )
-        record = case.audit(budget=budget, progress=progress)
+        if which == "collective":
+            first, last = fly_collective(seed=seed, budget=budget)
+            record = last.record if retrained else first.record
+            sequel = None if record is last.record else last.record
+        else:
+            asked = None if users == "all" else int(users)
+            case = prepare_movies(data, users=asked, recommender=recommender, seed=seed, progress=progress)
+            record = case.audit(budget=budget, progress=progress)
     emit(record, format)
+    if sequel is not None and format == "text":
+        print("\nAfter retraining on the counterexamples:\n")
+        emit(sequel, format)
     if out is not None:
         record.save(out, sign=sign)
 

@@ -1,0 +1,114 @@
+"""A controller learns from flight logs, passes its test, and is refuted inside the collective; then it is mended."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voirdire.api import Record, audit
+from voirdire.content import content_folder
+from voirdire.wording import count, percent, series
+
+_COLUMNS = ["mode", "battery", "Environment.crowd", "Environment.intruder", "Environment.wind", "Environment.recall"]
+_FLIGHTS, _TESTED_SHARE, _ROUNDS = 2_000, 0.25, 40
+_FULL, _RESERVE, _GALE = 15, 4, 3
+_ENDINGS = {"land": "landed", "handOver": "manual"}
+
+_State = tuple[Any, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trial:
+    controller: Any
+    accuracy: float
+    """On the test set."""
+    untested: list[_State]
+    """The local states of the counterexamples where it does not do as the pilot would, and that no test had."""
+    record: Record
+
+
+def pilot(mode: str, battery: int, crowd: bool, intruder: bool, wind: int, recall: bool) -> str:
+    """The hand-written policy that the logs record, and that labels any further state."""
+    if mode != "flying":
+        return "rest"
+    if intruder:
+        return "climb" if crowd and wind == _GALE else "dive"
+    if recall:
+        return "handOver"
+    if battery <= _RESERVE:
+        return "divert" if crowd else "land"
+    return "cruise"
+
+
+def _flight(random: np.random.Generator) -> Iterator[_State]:
+    """Fly the pilot through `flight.ispl`. A trial flight is kept away from crowds in a gale."""
+    mode, battery, crowd, intruder, wind, recall = "flying", _FULL, False, False, 0, False
+    while mode == "flying":
+        yield (state := (mode, battery, crowd, intruder, wind, recall))
+        action = pilot(*state)
+        if action == "cruise":
+            wind = min(max(wind + int(random.integers(-1, 2)), 0), _GALE)
+            crowd = wind < _GALE and random.random() < 0.3
+        crowd = crowd and action != "divert"
+        intruder = action in ("cruise", "divert") and random.random() < 0.1
+        recall = recall or random.random() < 0.03
+        mode, battery = _ENDINGS.get(action, mode), battery - 1
+    yield mode, battery, crowd, intruder, wind, recall
+
+
+def _labelled(states: list[_State]) -> tuple[pd.DataFrame, list[str]]:
+    return pd.DataFrame(states, columns=_COLUMNS), [pilot(*state) for state in states]
+
+
+def _train(states: list[_State], seed: int) -> Any:
+    from sklearn.compose import make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+    from sklearn.tree import DecisionTreeClassifier
+
+    is_flying = OneHotEncoder(categories=[["flying"]], handle_unknown="ignore")
+    encoder = make_column_transformer((is_flying, ["mode"]), remainder="passthrough")
+    return make_pipeline(encoder, DecisionTreeClassifier(random_state=seed % 2**32)).fit(*_labelled(states))
+
+
+def _missteps(record: Record, controller: Any) -> list[_State]:
+    """Return the local states, along the counterexamples, in which the controller differs from the pilot."""
+    traces = [finding.trace for finding in record.findings if finding.trace and finding.verdict == "violated"]
+    names = [column if "." in column else f"UAV.{column}" for column in _COLUMNS]
+    states = list(dict.fromkeys(tuple(state[name] for name in names) for trace in traces for state in trace.states()))
+    if not states:
+        return []
+    frame, right = _labelled(states)
+    return [state for state, a, b in zip(states, controller.predict(frame), right, strict=True) if a != b]
+
+
+def fly_collective(*, seed: int = 0, **options: Any) -> tuple[Trial, Trial]:
+    """Return the first controller's trial, and the last of those that were retrained on the counterexamples."""
+    random = np.random.default_rng(seed)
+    flights, split = [list(_flight(random)) for _ in range(_FLIGHTS)], int(_FLIGHTS * _TESTED_SHARE)
+    tested, logged = ([state for flight in part for state in flight] for part in (flights[:split], flights[split:]))
+    policy = content_folder("policies") / "uav-controller" / "policy.yaml"
+    added: list[_State] = []
+    trials: list[Trial] = []
+    for rounds in range(_ROUNDS):
+        controller = _train(logged + added, seed)
+        accuracy, record = controller.score(*_labelled(tested)), audit(policy, model=controller, seed=seed, **options)
+        missteps = _missteps(record, controller)
+        untested = [state for state in missteps if state not in tested]
+        lessons = f" and {count(len(added), 'state')} from {count(rounds, 'round')} of counterexamples" * bool(added)
+        notes = [
+            f"A decision tree was trained on {count(len(logged), 'step')} of generated flights{lessons}. "
+            f"It does as the pilot did in {percent(accuracy)} of {count(len(tested), 'step')} from other flights.",
+            *(f"It goes wrong in a state that the test set never had: {_in_words(state)}." for state in untested[:1]),
+        ]
+        trials.append(Trial(controller, accuracy, untested, record.model_copy(update={"notes": notes + record.notes})))
+        if not missteps:
+            break
+        added += missteps
+    return trials[0], trials[-1]
+
+
+def _in_words(state: _State) -> str:
+    return series(f"{column} is {str(value).lower()}" for column, value in zip(_COLUMNS, state, strict=True))
