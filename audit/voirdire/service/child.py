@@ -25,7 +25,7 @@ class Work:
     """Called with a `Desk` and the arguments. It returns what JSON can hold."""
     arguments: Mapping[str, Any]
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
-    niceness: int = 5
+    niceness: int = 0
 
 
 class Desk:

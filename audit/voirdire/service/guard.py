@@ -61,7 +61,7 @@ class Guard:
             if not status:
                 await reply(scope, receive, sending)
         # The route's pattern, since a path holds whatever the client put in it.
-        route, seconds = getattr(scope.get("route"), "path", ""), time.perf_counter() - started
+        route, seconds = _route(scope), time.perf_counter() - started
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
         self._metrics.requests.labels(method, route, status).observe(seconds)
         owner = scope.get("state", {}).get("owner")
@@ -114,3 +114,9 @@ class Guard:
             return message
 
         return receiving
+
+
+def _route(scope: Scope) -> str:
+    pattern: str = getattr(scope.get("route"), "path", "")
+    # Some versions of FastAPI leave out the prefix under which a router was included.
+    return f"/v1{pattern}" if pattern and scope["path"].startswith("/v1") and not pattern.startswith("/v1") else pattern

@@ -24,7 +24,7 @@ from voirdire.service.store import ROLES, UNFINISHED, Store, add_files
 _MOST_RUNS = 10
 _MOST_FILE_BYTES = 900_000_000
 """Both databases refuse a value of a gigabyte."""
-_NICENESS = 15
+_NICENESS = 5
 _NEWS_SECONDS = 0.4
 _PLACE = Place("service")
 

@@ -73,8 +73,8 @@ def audit(desk: Desk, policy: Files, spec: str | None, **options: Any) -> dict[s
     """`spec` is one that the operator declared."""
     desk.progress("Reading the inputs", 0, 0)
     model: object = _onnx(desk) if desk.path("upload") else _demo_case().model if spec == DEMO else spec
-    tables = {"data": desk.path("dataset"), "items": desk.path("items"), "evidence": desk.path("evidence")}
-    return _keep(desk, voirdire.audit(_policy(policy), model=model, progress=desk.progress, **tables, **options))
+    options |= {"data": desk.path("dataset"), "items": desk.path("items"), "evidence": desk.path("evidence")}
+    return _keep(desk, voirdire.audit(_policy(policy), model=model, progress=desk.progress, **options))
 
 
 def verify(desk: Desk, files: Files, properties: Sequence[str], timeout: float | None) -> dict[str, Any]:
