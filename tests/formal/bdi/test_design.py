@@ -128,6 +128,13 @@ def test_a_misspelt_belief_is_no_pass():
     assert record.warnings[0].hint == "did you mean crashed?"
 
 
+def test_slips_in_the_library_are_warned_of():
+    text = agent("e : redy <- a1; a2; a3; a4; a55.", beliefs="1. ready", more="// Some faults\nf : true <- <{}, {p}>")
+    assert [(warning.line, warning.code) for warning in verify({"a.can": text}).warnings] == [
+        *[(6, "never-believed"), (6, "no-plan"), (13, "unused-action"), (15, "unused-action")]
+    ]
+
+
 def test_a_state_limit_leaves_undecided_what_was_not_refuted():
     events = ", ".join(f"<e, t{n}>" for n in range(8))
     text = agent("e : true <- a1; a2.", events=events, more="// voirdire: max-states 2000")
@@ -165,6 +172,11 @@ def test_a_mistake_is_located(text, message):
 def test_a_malformed_property_is_refused(formula):
     with pytest.raises(InputError, match="--property:1:"):
         findings(agent("e : true <- a1.", SETS_P), formula)
+
+
+def test_an_empty_file_of_properties_is_refused():
+    with pytest.raises(InputError, match="no-property"):
+        verify({"a.can": agent("e : true <- a1."), "a.txt": "\n"})
 
 
 def test_plans_as_deep_as_the_limit_allows_are_verified():

@@ -82,6 +82,11 @@ def test_a_prohibition_lasts_until_its_deadline(order, verdict):
     assert judge("r [forbidden]: leak(_) < over | true.", rows, section="NORMS").verdict == verdict
 
 
+def test_what_is_undone_at_once_has_still_happened():
+    rows = "1,x,enact,r\n2,x,achieve,leak\n2,x,retract,leak"
+    assert judge("r [forbidden]: leak < false | true.", rows, "time,agent,event,fact\n", "NORMS").verdict == "violated"
+
+
 def test_a_norm_can_name_its_bearer():
     rows = "x,enact,r\ny,enact,r\n*,achieve,won(x)\nx,achieve,paid(x)\ny,achieve,won(y)\nx,achieve,closed"
     for norm in ("r=A: paid(A) < closed | won(A).", "r: paid(A) < closed | me(A), won(A)."):

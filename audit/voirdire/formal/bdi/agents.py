@@ -21,6 +21,7 @@ class Action:
     condition: Condition
     deleted: int
     added: int
+    place: Place
 
     def apply(self, beliefs: int) -> int:
         return beliefs & ~self.deleted | self.added

@@ -39,6 +39,10 @@ def check_library(agent: Agent) -> Iterator[Diagnostic]:
             match = closest(event, [*agent.plans, *agent.actions])
             hint = f"did you mean {match}?" if match and match != event else ""
             yield place.warning("no-plan", f"`{event}` is taken for an event with no plan, which always fails", hint)
+    called = {call.name for plans in agent.plans.values() for plan in plans for call, _ in plan.body.calls()}
+    for name in agent.actions.keys() - called:
+        hint = "if it is a fault, put it under a line that reads `// Faults`"
+        yield agent.actions[name].place.warning("unused-action", f"no plan does `{name}`", hint)
     for event in agent.plans.keys() & agent.actions.keys():
         message = f"`{event}` has plans and is an action too: in a plan's body it is the action"
         yield agent.plans[event][0].body.place.warning("event-and-action", message)

@@ -176,11 +176,12 @@ class _Reader:
         self.agent.plans.setdefault(str(event), []).append(Plan(f"P{self._plans}", self._condition(context), steps))
 
     def _action(self, name: Token, condition: Any, deleted: Any, added: Any) -> None:
-        masks = [sum(set(map(self._bit, names.children))) for names in (deleted, added)]
-        self._declare(name, Action(str(name), self._condition(condition), *masks))
+        lost, gained = (sum(set(map(self._bit, names.children))) for names in (deleted, added))
+        self._declare(name, Action(str(name), self._condition(condition), lost, gained, self._source.place(name)))
 
     def _fault(self, name: Token) -> None:
-        self._declare(name, Action(str(name), Condition(lambda _: True, "true"), 0, self._bit(name)))
+        always = Condition(lambda _: True, "true")
+        self._declare(name, Action(str(name), always, 0, self._bit(name), self._source.place(name)))
 
     def _declare(self, name: Token, action: Action) -> None:
         declared = self.agent.faults if self._section == "faults" else self.agent.actions

@@ -10,7 +10,7 @@ from voirdire.errors import Diagnostic, InputError, suggest
 from voirdire.formal.bdi.agents import Agent
 from voirdire.formal.bdi.parsing import NAME
 from voirdire.formal.bdi.system import STATUSES
-from voirdire.formal.explicit import Claim, Language, Source
+from voirdire.formal.explicit import Claim, Language, Source, refuse_blank
 from voirdire.formal.outcomes import Property
 from voirdire.temporal import FALSE, TRUE, Formula, atom, is_branching, is_linear
 
@@ -63,6 +63,8 @@ class PropertyReader:
         stated = [
             (number, line) for number, line in lines if line.strip() and not line.lstrip().startswith(("//", "#"))
         ]
+        if not stated:
+            refuse_blank(source)
         return [self.claim(Source(source.path, line, number)) for number, line in stated]
 
     def claim(self, source: Source) -> Claim:

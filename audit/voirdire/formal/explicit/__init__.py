@@ -1,7 +1,7 @@
 """What the designs that are explored state by state share: reading, judging, traces and simulation."""
 
 from voirdire.formal.explicit.judging import Claim, Inquiry
-from voirdire.formal.explicit.settings import Settings, read_settings
+from voirdire.formal.explicit.settings import Settings, read_settings, refuse_blank
 from voirdire.formal.explicit.syntax import Language, Source, with_suffix
 from voirdire.formal.explicit.systems import Move, Stepper, System
 
@@ -15,5 +15,6 @@ __all__ = [
     "Stepper",
     "System",
     "read_settings",
+    "refuse_blank",
     "with_suffix",
 ]

@@ -20,6 +20,13 @@ class Settings:
     """Whether to check the generated properties even though others are given."""
 
 
+def refuse_blank(source: Source) -> None:
+    """Refuse a file of properties that turned out to have none, unless it is there for its settings."""
+    if not _SETTING.search(source.text):
+        hint = "leave the file out to check the generated properties"
+        raise InputError(source.at(1, 1).error("no-property", "the file states no property", hint))
+
+
 def read_settings(sources: Iterable[Source]) -> Settings:
     settings = Settings()
     for source in sources:

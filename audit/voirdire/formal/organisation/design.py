@@ -9,7 +9,13 @@ from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.goodness import Survey
 from voirdire.formal.organisation.gwendolen import Society, host_warnings, read_hosts
 from voirdire.formal.organisation.logs import read_log
-from voirdire.formal.organisation.metamodel import ACTIONS, Metamodel, read_metamodel, read_rules
+from voirdire.formal.organisation.metamodel import (
+    ACTIONS,
+    Metamodel,
+    read_metamodel,
+    read_rules,
+    refuse_missing_built_ins,
+)
 from voirdire.formal.organisation.monitoring import Monitor, log_warnings
 from voirdire.formal.organisation.psl import PslReader
 from voirdire.formal.organisation.system import OrganisationSystem
@@ -35,7 +41,7 @@ class OrganisationDesign:
             self.warnings += log_warnings(source.path, events, organisation)
         if not self._logs:
             self._need_hosts()
-        self._claims(())
+        self._stated = self._claims(())
 
     def _assemble(self, sources: Mapping[str, str]) -> Organisation:
         models = with_suffix(sources, ".mm")
@@ -48,6 +54,7 @@ class OrganisationDesign:
         files = [
             (PurePath(source.path).stem, read_rules(source, self.warnings)) for source in with_suffix(sources, ".aorta")
         ]
+        refuse_missing_built_ins(model, (rule for _, read in files for rule in read))
         if society.hosts and bool(models) != bool(files):
             message = f"the design has no {'.aorta' if models else '.mm'} file, so no agent can take up a role"
             self.warnings.append(Place(self._path).warning("missing-file", message))
@@ -73,7 +80,8 @@ class OrganisationDesign:
         return claims
 
     def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Finding]:
-        deadline, claims, model = Deadline(seconds), self._claims(properties), self._organisation.model
+        deadline, model = Deadline(seconds), self._organisation.model
+        claims = self._claims(properties) if properties else list(self._stated)
         logged = [
             finding
             for path, events in self._logs.items()

@@ -1,13 +1,13 @@
 """Read AORTA's organisational metamodel (`.mm`) and reasoning rules (`.aorta`)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from voirdire.errors import Diagnostic, InputError, Place, suggest
 from voirdire.formal.explicit import Language, Source
 from voirdire.formal.organisation.reading import TERMS, read_term
-from voirdire.formal.organisation.terms import LIST, NOT, Term, Variable, signature, written
+from voirdire.formal.organisation.terms import LIST, NOT, Term, Variable, signature, subterms, written
 
 _LANGUAGE = Language(
     r"""
@@ -59,6 +59,11 @@ _LANGUAGE = Language(
 )
 ACTIONS = (("enact", 1), ("deact", 1), ("commit", 1), ("drop", 1), ("send", 2))
 _OPTIONS = (("role", 1), ("obj", 1), ("send", 3), ("norm", 4), ("viol", 4), ("true", 0))
+_MISSING = {
+    *((name, 1) for name in ("assert", "asserta", "assertz", "retract", "var", "nonvar", "ground", "atom", "once")),
+    *((name, 3) for name in ("bagof", "setof", "append", "between", "functor")),
+    ("forall", 2),
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -185,6 +190,19 @@ def read_rules(source: Source, warnings: list[Diagnostic]) -> list[Rule]:
             yield Rule(option, (",", *guards, context), action, source.place(node))
 
     return list(within(_LANGUAGE.parse(source, "rules"), ()))
+
+
+def refuse_missing_built_ins(model: Metamodel, rules: Iterable[Rule]) -> None:
+    """Read as a belief, one of Prolog's own predicates would be false without a word."""
+    queries = [((",", norm.objective, norm.deadline, norm.condition), norm.place) for norm in model.norms]
+    queries += [(clause.body, clause.place) for clause in model.clauses] + [
+        (rule.context, rule.place) for rule in rules
+    ]
+    missing = _MISSING - {signature(clause.head) for clause in model.clauses}
+    for query, place in queries:
+        for name, arity in map(signature, subterms(query)):
+            if (name, arity) in missing:
+                raise InputError(place.error("unsupported", f"Prolog's {name}/{arity} is not supported"))
 
 
 def _expect(term: Term, known: tuple[tuple[str, int], ...], what: str, place: Place) -> None:

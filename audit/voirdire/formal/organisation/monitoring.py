@@ -64,10 +64,17 @@ class Monitor:
                 for view in self._views.values():
                     view.wait_until(time, together[0])
             for event in together:
+                if event.kind in ("retract", "drop", "deact"):
+                    # What is undone within one moment has still happened.
+                    self._review(touched, deadline)
                 touched.update(dict.fromkeys(self._apply(event), event))
-            for observer, event in touched.items():
-                deadline.check()
-                self._views[observer].review(event)
+            self._review(touched, deadline)
+
+    def _review(self, touched: dict[str | None, Event], deadline: Deadline) -> None:
+        while touched:
+            deadline.check()
+            observer, event = touched.popitem()
+            self._views[observer].review(event)
 
     def _named(self, name: str) -> list[str]:
         return self._agents if name == EVERYONE else [name]

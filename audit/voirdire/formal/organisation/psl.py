@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from voirdire.errors import Diagnostic, InputError, closest, suggest
-from voirdire.formal.explicit import Claim, Language, Source
+from voirdire.formal.explicit import Claim, Language, Source, refuse_blank
 from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.metamodel import ACTIONS
 from voirdire.formal.organisation.reading import TERMS, read_term
@@ -65,7 +65,9 @@ class PslReader:
         self.warnings: list[Diagnostic] = []
 
     def file(self, source: Source) -> list[Claim]:
-        return [self._claim(entry, source) for entry in _LANGUAGE.parse(source, "file").children]
+        if not (entries := _LANGUAGE.parse(source, "file").children):
+            refuse_blank(source)
+        return [self._claim(entry, source) for entry in entries]
 
     def claim(self, source: Source) -> Claim:
         return self._claim(_LANGUAGE.parse(source, "single"), source)

@@ -16,7 +16,6 @@ from voirdire.formal.organisation.cycle import run_cycle
 from voirdire.formal.organisation.duties import duty_of
 from voirdire.formal.organisation.hosting import advance, applicable
 from voirdire.formal.organisation.knowledge import BUILT_IN
-from voirdire.formal.organisation.metamodel import ACTIONS
 from voirdire.formal.organisation.minds import GOAL_MARKS, RUNNING, Mind, Workspace, goals_of
 from voirdire.formal.organisation.terms import Term, signature, stored, unify, written
 from voirdire.formal.outcomes import Exhausted
@@ -138,11 +137,11 @@ class OrganisationSystem:
         if modality == "P":
             return lambda state: _matches(term, self._worlds[state[-1]].percepts)
         agent = self.names.index(name)
-        if modality == "A" and signature(term) not in ACTIONS:
-            return lambda state: self._performed(self._worlds[state[-1]], agent, term)
         if (modality, term) not in self._truths:
             self._truths[modality, term] = lru_cache(None)(self._mind_test(modality, term))
         truth = self._truths[modality, term]
+        if modality == "A":
+            return lambda state: truth(state[agent]) or self._performed(self._worlds[state[-1]], agent, term)
         return lambda state: truth(state[agent])
 
     @staticmethod
