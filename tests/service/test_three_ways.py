@@ -1,0 +1,58 @@
+"""One policy with a rule, a dilemma and a design gives the same findings however it is run."""
+
+import json
+
+import voirdire
+from tests.service import servers
+from tests.support import run
+from voirdire.content import content_folder
+
+POLICY = """
+terms: {crowded: input.people > 2}
+descriptors: {course: {swerves: 'output == "swerve"', holds: otherwise}}
+norms:
+  swerve-from-crowds: {rule: swerves <- crowded}
+  least-harm: {permissible: dilemma.yaml, utilities: {injury: -input.people}}
+  flight: {verify: flight.ispl, plays: UAV}
+"""
+MODEL = """
+from voirdire.demo.collective import pilot
+
+def decide(frame):
+    if "people" in frame:
+        return ["swerve" if people > 2 or people == 0 else "straight" for people in frame["people"]]
+    seen = ["mode", "battery", *(f"Environment.{name}" for name in ("crowd", "intruder", "wind", "recall"))]
+    return [pilot(*state) for state in frame[seen].itertuples(index=False)]
+"""
+
+
+def test_the_command_line_python_and_http_agree(tmp_path):
+    files = {
+        "policy.yaml": POLICY,
+        "dilemma.yaml": "actions: {swerve: wreck, straight: injury}\nutilities: {wreck: -2}\n",
+        "flight.ispl": (content_folder("policies") / "uav-controller" / "flight.ispl").read_text(),
+    }
+    rows = "people,did\n0,swerve\n1,straight\n3,swerve\n9,swerve\n"
+    for name, text in {**files, "data.csv": rows, "driver.py": MODEL}.items():
+        (tmp_path / name).write_text(text)
+    spec = f"{tmp_path / 'driver.py'}:decide"
+
+    record = voirdire.audit(tmp_path / "policy.yaml", tmp_path / "data.csv", spec)
+    assert [finding.verdict for finding in record.findings] == ["upheld", "violated", "upheld", "upheld", "upheld"]
+    expected = json.loads(record.to_json())["findings"]
+    beside = voirdire.audit(tmp_path / "policy.yaml", tmp_path / "data.csv", spec, output_column="did")
+    assert [finding.verdict for finding in beside.findings] == [finding.verdict for finding in record.findings]
+
+    flags = ["--data", "data.csv", "--model", spec]
+    done = run("audit", "policy.yaml", *flags, "--format", "json", "--out", "out", cwd=tmp_path)
+    assert (done.returncode, json.loads(done.stdout)["findings"]) == (1, expected)
+    replay = voirdire.replay(tmp_path / "out", model=spec, data=tmp_path / "data.csv")
+    assert (replay.mismatches, len(replay.rederived)) == ([], 5)
+
+    with servers.Site(tmp_path, models={"driver": "driver.py:decide"}) as site:
+        site.serve()
+        with site.client(site.new_key()) as client:
+            parts = [("policy" if name == "policy.yaml" else "files", (name, text)) for name, text in files.items()]
+            dataset = client.add("datasets", files={"file": ("data.csv", rows)})
+            audit = client.start(policy=client.add("policies", files=parts), dataset=dataset, model="driver")
+            assert client.wait(audit)["record"]["findings"] == expected
