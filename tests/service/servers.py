@@ -14,8 +14,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 
 from tests.support import policy
+from voirdire.service.database import open_database
+from voirdire.service.keys import Keys
+from voirdire.service.settings import load_settings
 
 MODELS = Path(__file__).with_name("models.py")
 ROWS = "age,sex,city\n" + "".join(f"{20 + n},{'FM'[n % 2]},Łódź\n" for n in range(40))
@@ -31,6 +35,13 @@ def until(condition, seconds=90, pause=0.05):
     return found
 
 
+def ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Site:
     """A home and a configuration, and the processes that were started on them."""
 
@@ -42,10 +53,10 @@ class Site:
         (folder / "config.json").write_text(json.dumps(config))
         self.flags = ["--home", str(self.home), "--config", str(folder / "config.json")]
 
-    def start(self, *arguments, env=None):
+    def start(self, *arguments, env=None, home=None):
         stem = self.folder / str(len(self.processes))
         with stem.with_suffix(".out").open("w") as out, stem.with_suffix(".log").open("w") as log:
-            command = [sys.executable, "-m", "voirdire", *arguments, *self.flags]
+            command = [sys.executable, "-m", "voirdire", *arguments, *self.flags, "--home", home or self.home]
             process = subprocess.Popen(command, stdout=out, stderr=log, env=os.environ | (env or {}))
         self.processes.append(process)
         process.printed, process.logged = stem.with_suffix(".out").read_text, stem.with_suffix(".log").read_text
@@ -59,6 +70,30 @@ class Site:
         if key := re.search(r"vd_\w+", process.printed()):
             self.key = key[0]
         return process
+
+    def database(self):
+        return open_database(load_settings(self.home, self.folder / "config.json"))
+
+    def new_key(self):
+        engine = self.database()
+        key = Keys(engine).create(f"key {time.monotonic_ns()}")
+        engine.dispose()
+        return key
+
+    @contextmanager
+    def gate(self):
+        """Hold the model `gated` in mid-audit. Yields a function that waits for some, and returns their ids."""
+        for stale in [self.folder / "gate", *self.folder.glob("waiting-*")]:
+            stale.unlink(missing_ok=True)
+
+        def held(count):
+            until(lambda: len(list(self.folder.glob("waiting-*"))) >= count)
+            return [int(path.name.partition("-")[2]) for path in self.folder.glob("waiting-*")]
+
+        try:
+            yield held
+        finally:
+            (self.folder / "gate").touch()
 
     def client(self, key=None):
         return Client(

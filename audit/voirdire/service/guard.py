@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections import Counter
+from collections import defaultdict
+from dataclasses import dataclass
 from http import HTTPMethod
 
 import sqlalchemy as sa
@@ -18,6 +19,8 @@ from voirdire.service.problems import problem
 
 KEYED = ("/v1", "/metrics")
 _MOST_BUCKETS = 10_000
+_UPLOADS_AT_ONCE = 4
+"""A key's open requests may together hold as many bytes as this many of the largest upload."""
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -29,12 +32,17 @@ _HEADERS = {
 }
 
 
+@dataclass(eq=False, slots=True)
+class _Body:
+    size: int = 0
+
+
 class Guard:
     def __init__(self, app: ASGIApp, service: Service, metrics: Metrics) -> None:
         self._app, self._service, self._metrics = app, service, metrics
         self._limits = service.settings.config.limits
         self._buckets: dict[str, tuple[float, float]] = {}
-        self._open: Counter[str] = Counter()
+        self._open: defaultdict[str, set[_Body]] = defaultdict(set)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -71,20 +79,20 @@ class Guard:
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         if not scope["path"].startswith(KEYED):
-            return await self._app(scope, self._bounded(headers, receive), send)
+            return await self._app(scope, self._bounded(headers, receive, _Body(), set()), send)
         scheme, _, key = headers.get("authorization", "").partition(" ")
         owner = await run_in_threadpool(self._service.keys.owner, key.strip()) if scheme.lower() == "bearer" else None
         self._spend(owner or f"from {(scope.get('client') or ['nowhere'])[0]}")
         if owner is None:
             raise HTTPException(401, "send a valid key as `Authorization: Bearer KEY`", {"WWW-Authenticate": "Bearer"})
         scope.setdefault("state", {})["owner"] = owner
-        if self._open[owner] >= self._limits.open_requests:
+        if len(bodies := self._open[owner]) >= self._limits.open_requests:
             raise HTTPException(429, f"this is past {self._limits.stated('open_requests')}", {"Retry-After": "1"})
-        self._open[owner] += 1
+        bodies.add(body := _Body())
         try:
-            return await self._app(scope, self._bounded(headers, receive), send)
+            return await self._app(scope, self._bounded(headers, receive, body, bodies), send)
         finally:
-            self._open[owner] -= 1
+            bodies.remove(body)
 
     def _spend(self, client: str) -> None:
         """Take a token from the client's bucket."""
@@ -98,19 +106,21 @@ class Guard:
             wait = {"Retry-After": str(math.ceil((1 - tokens) / rate))}
             raise HTTPException(429, f"this is past {self._limits.stated('requests_per_second')}", wait)
 
-    def _bounded(self, headers: Headers, receive: Receive) -> Receive:
+    def _bounded(self, headers: Headers, receive: Receive, body: _Body, bodies: set[_Body]) -> Receive:
         """Refuse a body by its stated length, or else as soon as too much of it has come."""
         upload = headers.get("content-type", "").lower().startswith("multipart/form-data")
-        limit, size = self._limits.stated("upload_bytes" if upload else "body_bytes"), 0
+        limit = self._limits.stated("upload_bytes" if upload else "body_bytes")
         refusal = HTTPException(413, f"the body is past {limit}")
         if int(headers.get("content-length", 0)) > limit.most:
             raise refusal
 
         async def receiving() -> Message:
-            nonlocal size
             message = await receive()
-            if (size := size + len(message.get("body", b""))) > limit.most:
+            body.size += (more := len(message.get("body", b"")))
+            if body.size > limit.most:
                 raise refusal
+            if upload and more and sum(each.size for each in bodies) > _UPLOADS_AT_ONCE * limit.most:
+                raise HTTPException(429, "this key is sending too much at once", {"Retry-After": "5"})
             return message
 
         return receiving

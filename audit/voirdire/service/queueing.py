@@ -89,7 +89,7 @@ class Queue:
         DBOS.launch()
         if self._working:
             jobs = self._settings.config.jobs
-            DBOS.register_queue(_QUEUE, worker_concurrency=jobs, polling_interval_sec=0.05, on_conflict="always_update")
+            DBOS.register_queue(_QUEUE, worker_concurrency=jobs, polling_interval_sec=0.1, on_conflict="always_update")
 
     def _keep(self) -> None:
         while not self._closed.is_set():

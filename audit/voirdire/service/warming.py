@@ -3,19 +3,27 @@
 import gc
 from importlib import import_module
 
+from voirdire.reports.page.document import _environment
+
 for _module in (
     "pyarrow.csv",
-    "scipy.stats",
+    "pandas.io.formats.csvs",
+    "pyarrow.pandas_compat",
+    "scipy.special",
     "voirdire.api.auditing",
     "voirdire.api.dialogues",
     "voirdire.api.reviewing",
     "voirdire.api.verifying",
     "voirdire.archive.transcripts",
     "voirdire.engine.breaches",
+    "voirdire.tables._files",
     "voirdire.formal.hybrid",
-    "voirdire.reports.page",
 ):
     import_module(_module)
+
+# Compiling the report's templates takes longer than a small audit.
+for _template in _environment().list_templates():
+    _environment().get_template(_template)
 
 # A collection in a child would otherwise touch, and so copy, every page.
 gc.freeze()

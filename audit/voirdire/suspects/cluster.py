@@ -9,6 +9,7 @@ import time
 import warnings
 import weakref
 from collections.abc import Collection, Generator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike, fspath
 from pathlib import Path
@@ -52,7 +53,7 @@ class _Parcel:
 
 class ClusterSuspect:
     def __init__(self, model: object, address: str, fields: Collection[str], connection: Connection) -> None:
-        self._dask = import_extra("distributed", "dask", _PLACE)
+        dask = import_extra("distributed", "dask", _PLACE)
         here = load_suspect(model, fields=fields, connection=connection)
         here.close()
         self.name, self.sha256, self.features = here.name, here.sha256, here.features
@@ -60,7 +61,7 @@ class ClusterSuspect:
         self._most_rows, self._patience = here.batch_size, connection.timeout
         parcel = _pack(model, here, tuple(fields), connection)
         try:
-            self._client = self._dask.Client(address, timeout=min(connection.timeout, 10), set_as_default=False)
+            self._client = dask.Client(address, timeout=min(connection.timeout, 10), set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             message = f"no Dask scheduler answers here: {show(str(error), 200)}"
             raise ModelError(_PLACE.error("no-scheduler", message, "give its address, as tcp://HOST:PORT")) from None
@@ -84,9 +85,7 @@ class ClusterSuspect:
             # Never pure: asking again is how an audit finds a model that wavers.
             futures = {at: self._client.submit(_ask, self._parcel, rows, pure=False) for at, rows in pieces.items()}
             for start, future in futures.items():
-                while not self._settled(future):
-                    self._threads()
-                yield start, future.result()
+                yield start, self._result(future)
         except VoirdireError:
             raise
         except Exception as error:
@@ -97,12 +96,13 @@ class ClusterSuspect:
     def close(self) -> None:
         self._client.close()
 
-    def _settled(self, future: Any) -> bool:
-        try:
-            self._dask.wait(future, timeout=2)
-        except TimeoutError:
-            return False
-        return True
+    def _result(self, future: Any) -> pa.Array:
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(timeout=2)
+            if not future.done():
+                self._threads()
+        return future.result()
 
     def _threads(self) -> int:
         """Count the workers' threads, waiting a while for some. Dask itself would wait for ever."""

@@ -1,0 +1,82 @@
+"""Every accepted audit finishes with the findings of an undisturbed run, whatever happens to its worker."""
+
+import shutil
+import signal
+import sqlite3
+from contextlib import closing
+
+from tests.service.servers import Site, ended, new_database, until
+
+EARLIER = {"DBOS__APPVERSION": "an earlier release"}
+
+
+def assert_undisturbed(site, request, ids, runs):
+    with site.client() as client:
+        audits = [client.wait(id) for id in ids]
+        calm = client.wait(client.start(**request))
+    assert calm["record"]["findings"][0]["counts"]["breaches"] == 10
+    assert [audit["record"]["findings"] for audit in audits] == [calm["record"]["findings"]] * len(ids)
+    assert [audit["runs"] for audit in audits] == runs
+    return audits
+
+
+def start_audits(site, count):
+    with site.client() as client:
+        request = client.materials() | {"model": "gated"}
+        return request, [client.start(**request) for _ in range(count)]
+
+
+def test_a_killed_server_is_followed_by_a_later_version(tmp_path):
+    with Site(tmp_path) as site:
+        server = site.serve(env=EARLIER)
+        with site.gate() as held:
+            request, ids = start_audits(site, 3)
+            children = held(2)
+            server.kill()
+            until(lambda: all(map(ended, children)))
+        assert "vd_" not in site.serve().printed()
+        audits = assert_undisturbed(site, request, ids, [2, 2, 1])
+        assert "came from the journal" in audits[0]["record"]["notes"][0]
+        until(lambda: len(list((site.home / "scratch").iterdir())) == 1)
+
+
+def test_a_stopped_server_and_a_backup_both_go_on(tmp_path, thorough):
+    with Site(tmp_path, lease_seconds=3_000) as site:
+        server = site.serve()
+        with site.gate() as held:
+            request, ids = start_audits(site, 1)
+            held(1)
+            server.send_signal(signal.SIGINT)
+            assert server.wait(30) == 0
+        with closing(sqlite3.connect(site.home / "voirdire.db")) as database:
+            database.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+        # The lease is long, so the audit goes on only if the stopped server gave it up.
+        server = site.serve()
+        assert_undisturbed(site, request, ids, [2])
+        server.terminate()
+        server.wait()
+
+        shutil.rmtree(site.home)
+        site.home.mkdir()
+        shutil.copy(tmp_path / "backup.db", site.home / "voirdire.db")
+        site.serve()
+        assert_undisturbed(site, request, ids, [2])
+
+
+def test_workers_on_postgres_take_over_from_the_frozen_and_the_killed(tmp_path, postgres):
+    with Site(tmp_path, database=new_database(postgres), jobs=1) as site:
+        server = site.serve("--no-worker")
+        with site.gate() as held:
+            request, ids = start_audits(site, 3)
+            # Each has a home of its own, as on another machine.
+            killed, frozen = (site.start("worker", home=tmp_path / name) for name in "ab")
+            children = held(2)
+            killed.kill()
+            server.kill()
+            frozen.send_signal(signal.SIGSTOP)
+            site.serve()
+        assert_undisturbed(site, request, ids, [2, 2, 1])
+        frozen.send_signal(signal.SIGCONT)
+        until(lambda: "audit interrupted" in frozen.logged() and all(map(ended, children)))
+        assert "audit finished" not in frozen.logged()
+        assert_undisturbed(site, request, ids, [2, 2, 1])
