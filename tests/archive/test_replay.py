@@ -1,5 +1,6 @@
 import random
 import shutil
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,7 @@ def test_audits_of_lists_logs_and_outside_evidence_replay(tmp_path):
     prepare_movies(None, users=2).audit().save(tmp_path / "demo")
     rules = policy({"rule": "long <-"}, descriptors={"g": {"long": "len(output) > 1", "short": "otherwise"}})
     log = {"user": [1, 2, 1], "rank": [1, 1, 2], "film": [7, 8, 9]}
-    voirdire.audit(rules, log, output_column="film", list_by="user").save(tmp_path / "log")
+    voirdire.audit(rules, log, output_column="film", list_by="user", evidence=log).save(tmp_path / "log")
     audit(evidence=people(5).assign(output="no")).save(tmp_path / "witness")
     voirdire.audit(policy({"rule": "approved <-"}), {"answer": ["yes", "no"]}, output_column="answer").save(
         tmp_path / "bare"
@@ -239,3 +240,35 @@ def test_the_commands_exit_as_the_design_says(saved):
     (saved / "breaches.csv").write_text("")
     done = run("replay", saved)
     assert (done.returncode, "breaches.csv:1:1: changed" in done.stdout) == (1, True)
+
+
+def test_a_search_that_was_left_out_is_caught(tmp_path, monkeypatch):
+    searched = POLICY | {"norms": {"n": POLICY["norms"]["rule"]}}
+    audit(searched, lender(50), evidence=people(3).assign(output="yes")).save(tmp_path)
+    assert told(voirdire.replay(tmp_path)) == ""
+    monkeypatch.setattr("voirdire.norms.rule.RuleHearing.probe", lambda hearing, examiner: hearing.facts)
+    audit(searched, lender(50)).save(tmp_path)
+    assert "copies are not those" in told(voirdire.replay(tmp_path))
+
+
+COLUMNS = {
+    "bins": pd.cut([1, 5, 9], 2),
+    "periods": pd.period_range("2020-01", periods=3, freq="M"),
+    "decimals": [Decimal("1.50"), Decimal(2), None],
+    "infinities": [1, np.inf, -np.inf],
+    "instants": pd.to_datetime(["2020-01-01 00:00", "2020-01-01 05:00", None], utc=True),
+    "durations": pd.to_timedelta([1, 2, 2], unit="D"),
+    "truth values": pd.array([True, False, None], dtype="boolean"),
+}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_a_column_of_any_type_is_grouped_by_varied_saved_and_replayed(name, tmp_path):
+    rules = policy({"parity": "approved", "across": ["c"], "confidence": "none"})
+    rules["norms"] |= {"i": {"invariant": "decision", "vary": ["c", "x"]}, "s": {"rule": "approved <-", "search": True}}
+    rules["norms"] |= {"m": {"monotone": "approved", "increase": {"c": [0.25], "x": [1]}}} if name == "decimals" else {}
+    record = voirdire.audit(
+        rules, pd.DataFrame({"c": COLUMNS[name], "x": [1, 2, 3]}), lambda f: np.where(f.x < 2, "yes", "no")
+    )
+    record.save(tmp_path)
+    assert (record.verdict, told(voirdire.replay(tmp_path))) == ("violated", "")

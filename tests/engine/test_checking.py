@@ -37,6 +37,27 @@ def test_a_descriptor_that_no_answer_holds_draws_a_warning():
     assert [(w.code, w.hint) for w in record.warnings] == [("absent-value", "did you mean Yes?")]
 
 
+@pytest.mark.parametrize("spelling", ["Yes", "YES", " yes", "yes."])
+@pytest.mark.parametrize(
+    "norm",
+    [
+        {"rule": "-approved <-"},
+        {"invariant": "decision", "vary": ["sex"]},
+        {"parity": "refused", "across": ["sex"], "confidence": "none"},
+    ],
+    ids=str,
+)
+def test_otherwise_does_not_hide_an_answer_that_a_descriptor_misspells(norm, spelling):
+    found = finding(norm, DATA, lambda frame: frame.sex.map({"Male": spelling, "Female": "no"}))
+    assert (found.verdict, found.accepted) == ("undecided", False)
+
+
+def test_two_spellings_of_one_value_draw_warnings():
+    rules = policy({"parity": "approved", "across": ["sex"]}, terms={"t": 'input.sex == "Male"'})
+    found = voirdire.check(rules, DATA.assign(sex=["Male", "male "]), output_column="answer")
+    assert [d.code for d in found] == ["other-spelling"] * 2
+
+
 def test_a_number_compared_with_text_is_an_error():
     with pytest.raises(voirdire.InputError, match=r"a number \(1\) is compared with text"):
         finding({"rule": "refused <-"}, DATA, lambda frame: [1] * len(frame))

@@ -27,7 +27,7 @@ CASES = {
     "a first breach": (RULE, "yyy", "yyn", (1, 0, 0, 0), True),
     "silence fixes nothing": (RULE, "yyn", "yy?", (0, 0, 0, 1), True),
     "nor beside a standing breach": (RULE, "ynn", "yn?", (0, 0, 1, 1), True),
-    "a dropped row is not fixed": (RULE, "ynn", "yn", (0, 0, 1, 1), False),
+    "a dropped row is not fixed": (RULE, "ynn", "yn", (0, 0, 1, 1), True),
     "a new breach inside the tolerance": (RULE | {"tolerance": 0.9}, "yyyyyy", "yyyyyn", (1, 0, 0, 0), False),
     "a group starts to fail": (PARITY, "yyyy", "yyyn", (1, 0, 0, 0), True),
     "a failing group gets worse": (PARITY, "yyyn", "ynyn", (0, 0, 1, 0), True),
@@ -68,3 +68,26 @@ def test_a_baseline_lets_known_breaches_through_and_no_others(tmp_path):
         assert done.returncode == status
     done = run("diff", "old", "new", cwd=tmp_path)
     assert (done.returncode, "1 new, 0 fixed, 1 unchanged" in done.stdout) == (1, True)
+
+
+def test_a_baseline_does_not_excuse_an_untested_norm(tmp_path):
+    write_policy(tmp_path / "p.json", RULE)
+    audit(RULE, table("y?")).save(tmp_path / "old")
+    table("y?").to_csv(tmp_path / "d.csv", index=False)
+    assert (
+        run(
+            "audit", "p.json", "--data", "d.csv", "--output-column", "answer", "--baseline", "old", cwd=tmp_path
+        ).returncode
+        == 3
+    )
+
+
+@pytest.mark.parametrize("norm", [RULE, PARITY], ids=["rule", "parity"])
+def test_pseudonyms_of_other_data_are_not_taken_for_the_same_people(norm):
+    def refusing(group, order):
+        return voirdire.audit(
+            policy(norm), {"g": order}, lambda f: ["no" if g == group else "yes" for g in f.g], redact=["g"]
+        )
+
+    assert not voirdire.diff(refusing("a", ["a", "b"]), refusing("a", ["a", "b"])).regressed
+    assert voirdire.diff(refusing("a", ["a", "b"]), refusing("b", ["b", "a"])).regressed

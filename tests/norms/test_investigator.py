@@ -95,3 +95,21 @@ def test_a_steady_model_is_asked_twice_and_nothing_is_reported():
         policy({"rule": "approved <-"}), {"x": list(range(500))}, yes_if(lambda frame: frame.x >= 0)
     )
     assert (record.repeats.asked, record.repeats.differed, record.model.queries) == (50, 0, 550)
+
+
+@pytest.mark.parametrize("help_from", ["search", "witness"])
+def test_only_the_models_answers_to_real_rows_contest_a_breach(help_from):
+    rows, rule = (
+        pd.DataFrame({"town": ["a", "b"], "age": [1, 2]}),
+        {"rule": "approved <-", "similar": "near", "accept": "credulous"},
+    )
+    model = yes_if(lambda frame: (frame.town == "a") != (frame.age == 1))
+    evidence = rows.assign(output="yes") if help_from == "witness" else None
+    found = finding(
+        rule | {"search": evidence is None},
+        rows,
+        model,
+        {"similarity": {"near": {"same": ["town"]}}},
+        evidence=evidence,
+    )
+    assert (found.verdict, found.counts["attacks"] > 0) == ("violated", True)

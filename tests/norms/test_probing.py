@@ -99,6 +99,27 @@ CASES = {
         "undecided",
         "did you mean Male?",
     ),
+    "a swap that is half misspelt": (
+        SWAP | {"swap": {"sex": {"Male": "Female", "female": "Male"}}},
+        FAIR,
+        {},
+        "undecided",
+        "did you mean Female?",
+    ),
+    "a swap to a misspelt value": (
+        SWAP | {"swap": {"sex": {"Male": "female"}}},
+        FAIR,
+        {},
+        "undecided",
+        "did you mean Female?",
+    ),
+    "scores that are all missing": (
+        {"invariant": "output", "swap": SEX},
+        lambda f: np.full((len(f), 2), np.nan),
+        {},
+        "undecided",
+        "Nothing was tested",
+    ),
     "5% dearer is past 2%": (
         {"invariant": "output", "swap": SEX, "max_change": {"relative": 0.02}},
         priced,

@@ -118,6 +118,16 @@ CASES = {
     "the median is over the rows": ("input.x > median(input.x)", [1, 2, 3, 10, None], [False, False, True, True, None]),
     "a column of 0 and 1 is a truth value": ("input.x", [0, 1], [False, True]),
     "ids match however they are written": ("input.x.price == 2", ["1", "2", "7"], [True, False, None]),
+    "midnight is its day": (
+        'input.x <= "2020-01-01"',
+        pd.to_datetime(["2020-01-01 00:00", "2020-01-01 05:00"]),
+        [True, False],
+    ),
+    "a date is an instant however it is written": (
+        'input.x == "2020-01-01 00:00"',
+        ["2020-01-01", "2020-01-01T00:01"],
+        [True, False],
+    ),
     "a float32 equals its decimal": ("input.x >= 0.7", pd.Series([0.7], dtype="float32"), [True]),
     "dates compare as ISO text": (
         'input.x >= "2020-01-02"',
@@ -164,6 +174,8 @@ def test_declared_columns(sections, text, cells, expected):
         ('input.x == "1"', [1], "a number (1) is compared with text"),
         ("input.x > 1", ["2", "n/a"], "text ('n/a') is compared with a number"),
         ('input.x in ["a", 1]', ["a"], "is compared with a number"),
+        ('input.x >= "2020-01-01"', ["31/12/2019"], "no ISO date"),
+        ('input.x >= "01/01/2020"', ["31/12/2019"], "no ISO date"),
         ("input.x == 1", [[1]], "one value for each element"),
         ("input.x", [2], "true or false is needed"),
         ("distinct(input.x) > 1", ["a|b"], "a list is needed"),

@@ -60,7 +60,8 @@ def _cells(array: pa.Array, dtype: str) -> pd.Series:
         with suppress(ValueError, TypeError, pa.ArrowException):
             if v.is_coded(array):
                 return array.to_pandas()
-            return pd.Series(pd.arrays.ArrowExtensionArray(array)).astype(dtype)
+            if not dtype.startswith(("interval", "period")):
+                return pd.Series(pd.arrays.ArrowExtensionArray(array)).astype(dtype)
     values = array.dictionary if v.is_coded(array) else array
     objects = np.fromiter(values.to_pylist(), dtype=object, count=len(values))
     return pd.Series(v.gather(objects, array, None) if v.is_coded(array) else objects, dtype=object)

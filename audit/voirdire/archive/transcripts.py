@@ -115,6 +115,7 @@ def _read(files: Mapping[str, bytes], record: AuditRecord) -> Transcript:
         label=tuple(index["label"]),
         redacted=tuple(record.redacted),
         aliases=index["aliases"],
+        features=tuple(record.model.features) if record.model else (),
     )
     return Transcript(method, hearings)
 

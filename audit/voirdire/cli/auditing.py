@@ -143,4 +143,6 @@ def audit(
         raise Exit(record.exit_status)
     comparison = api.diff(earlier, record)
     print(f"\n{comparison_text(comparison)}", end="", file=sys.stdout if format == "text" else sys.stderr)
-    raise Exit(int(comparison.regressed))
+    # A baseline excuses known breaches. It does not excuse a norm that was not tested.
+    untested = any(finding.verdict == "undecided" and not finding.complete for finding in record.findings)
+    raise Exit(1 if comparison.regressed else 3 if untested else 0)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from voirdire.arrays import Floats, Ints, Mask
 from voirdire.dialogue.examiner import UNASKED
@@ -18,6 +19,7 @@ from voirdire.policy.catalogue import Catalogue
 from voirdire.policy.conditions import Expression
 from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN, Evaluator, Truth, bare_answer
 from voirdire.policy.operators import describe_kind
+from voirdire.policy.values import equality_tests, near_misses
 from voirdire.policy.vectors import Vector
 from voirdire.statistics import medians
 
@@ -134,6 +136,7 @@ class Facts:
             codes = self._describe_by_seam(group)
             if codes is None:
                 codes = self._first_match(group, self.evaluator)
+                codes[self._misspelt(group)] = UNDESCRIBED
                 if reads_median_answer(self.policy.conditions(group)):
                     # Missing answers leave the median anywhere between two bounds. Keep what both agree on.
                     other = self._first_match(group, Evaluator(_Scope(self, np.inf), self.policy.terms))
@@ -153,6 +156,20 @@ class Facts:
                 # After an unknown condition, nobody can tell which match is the first.
                 remaining &= truth == FALSE
         return codes
+
+    def _misspelt(self, group: str) -> Mask:
+        """The answers that differ from a descriptor's literal only in spelling, and that `otherwise` would hide."""
+        written: dict[Expression, list[object]] = {}
+        for condition in self.policy.conditions(group):
+            for test, subject, literals in equality_tests(condition):
+                if subject.find("output") and (test.operator != "in" or subject is test.operands[0]):
+                    written.setdefault(subject, []).extend(literal.value for literal in literals)
+        misspelt = np.zeros(self.inputs.size, dtype=bool)
+        for subject, texts in written.items():
+            values = self.evaluator.value(subject)
+            if v.kind(values) == "text" and (slips := near_misses(texts, v.leaves(values).to_pylist())):
+                misspelt |= v.numbers(v.per_value(partial(pc.is_in, value_set=pa.array(list(slips))), values)) == 1
+        return misspelt
 
     def _describe_by_seam(self, group: str) -> Ints | None:
         rows = np.flatnonzero(~self.unanswered)

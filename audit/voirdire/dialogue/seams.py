@@ -41,3 +41,5 @@ class Method:
     """The columns whose values no finding may show."""
     aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By redacted column, the pseudonym of each value that a `reference:` names."""
+    features: tuple[str, ...] = ()
+    """The columns that the model is sent."""

@@ -20,7 +20,8 @@ from voirdire.policy import vectors as v
 from voirdire.policy.conditions import Expression
 from voirdire.policy.contradictions import find_contradictions
 from voirdire.policy.evaluation import TRUE
-from voirdire.policy.values import value_hint
+from voirdire.policy.values import equality_tests, near_misses, value_hint
+from voirdire.wording import series
 
 
 def check_policy(policy: Policy, options: Options) -> list[Diagnostic]:
@@ -115,23 +116,21 @@ def _unused_declarations(facts: Facts, output_column: str | None) -> Iterator[Di
 
 
 def _absent_literals(facts: Facts, condition: Expression) -> Iterator[Diagnostic]:
-    for test in condition.find("==", "!=", "in"):
-        for subject, other in (test.operands, test.operands[::-1]):
-            if subject.operator not in ("input", "output", "field", "lower") or not (literals := other.literals()):
-                continue
-            values = facts.evaluator.value(subject)
-            held = v.leaves(values)
-            # `"x" in text` looks for a part of the text.
-            if not len(held) or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text"):
-                continue
-            for literal in literals:
-                try:
-                    if pc.any(aggregates.among(held, [pa.scalar(literal.value)])).as_py():
-                        continue
-                except v.Mismatch:
-                    continue  # Evaluating the condition reports it.
-                yield literal.place.warning(
-                    "absent-value",
-                    f"`{subject.text}` is never {literal.text}",
-                    value_hint(literal.value, held[:5_000].to_pylist()),
-                )
+    for test, subject, literals in equality_tests(condition):
+        values = facts.evaluator.value(subject)
+        held = v.leaves(values)
+        # `"x" in text` looks for a part of the text.
+        if not len(held) or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text"):
+            continue
+        slips = near_misses([literal.value for literal in literals], held.to_pylist()) if v.kind(held) == "text" else {}
+        for literal in literals:
+            try:
+                present = pc.any(aggregates.among(held, [pa.scalar(literal.value)])).as_py()
+            except v.Mismatch:
+                continue  # Evaluating the condition reports it.
+            if not present:
+                hint = value_hint(literal.value, held[:5_000].to_pylist())
+                yield literal.place.warning("absent-value", f"`{subject.text}` is never {literal.text}", hint)
+            elif others := [repr(text) for text, meant in slips.items() if meant == literal.value]:
+                message = f"`{subject.text}` also holds {literal.text} in another spelling, which does not match"
+                yield literal.place.warning("other-spelling", message, f"it holds {series(others[:5])}")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voirdire.dialogue.inputs import Inputs
+from voirdire.dialogue.inputs import Inputs, Origin
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.norms.exhibits import Exhibits
 from voirdire.norms.grouping import in_words
@@ -32,19 +32,24 @@ class Side:
 def compare(old: Side, new: Side) -> Comparison:
     before, after = ({finding.norm: finding for finding in side.record.findings} for side in (old, new))
     changes = []
+    # A pseudonym follows the order of the rows, so it means the same in two audits only if their data is the same.
+    hashes = {side.record.data.sha256 if side.record.data else None for side in (old, new)}
+    unmatched = {*old.record.redacted, *new.record.redacted} if len(hashes) > 1 else set()
     for name in {**after, **before}:
         a, b = before.get(name), after.get(name)
         if b is None:
             changes.append(NormChange(norm=name, before=a.verdict if a else None, after=None))
             continue
         # Under a tolerance or across groups, a norm can fail in a new group with no new breach.
-        by_group = _by_group(a, b)
-        tally = by_group if b.kind == "parity" else _by_input(name, old, new, b)
+        by_group = _by_group(a, b, unmatched)
+        tally = by_group if b.kind == "parity" else _by_input(name, old, new, b, bool(unmatched))
         worse = _regression(a, b, tally, by_group)
         changes.append(
             NormChange(norm=name, before=a.verdict if a else None, after=b.verdict, regression=worse, **tally)
         )
-    notes = []
+    notes = (
+        ["The data differs, so a breach that only a redacted column tells apart counts as new."] if unmatched else []
+    )
     for role in ("policy", "data"):
         sources = [getattr(side.record, role) for side in (old, new)]
         if None not in sources and sources[0].sha256 != sources[1].sha256:
@@ -68,6 +73,8 @@ def _regression(a: Finding | None, b: Finding, tally: dict[str, Any], by_group: 
     # A model that stops answering has fixed nothing.
     if not b.complete and (a.complete or int(b.counts.get("unknown", 0)) > int(a.counts.get("unknown", 0))):
         return "more of it is untested than before"
+    if tally.get("untested") and int(b.counts.get("inputs", 0)) < int(a.counts.get("inputs", 0)):
+        return "inputs that were in breach are missing from the data"
     earlier = _groups(a)
     for name, group in _groups(b).items():
         was = earlier[name].ratio if name in earlier else None
@@ -80,13 +87,14 @@ def _groups(finding: Finding | None) -> dict[str, Group]:
     return {in_words(group.group | group.stratum): group for group in finding.groups} if finding else {}
 
 
-def _by_group(a: Finding | None, b: Finding) -> dict[str, Any]:
+def _by_group(a: Finding | None, b: Finding, unmatched: set[str]) -> dict[str, Any]:
     later = _groups(b)
     was, now = (
         [name for name, group in groups.items() if group.verdict == "violated"] for groups in (_groups(a), later)
     )
-    new, gone = sorted(set(now) - set(was)), set(was) - set(now)
-    fixed = sum(name in later and later[name].verdict == "upheld" for name in gone)
+    known = {name for name, group in later.items() if unmatched.isdisjoint(group.group | group.stratum)}
+    new, gone = sorted(set(now) - (set(was) & known)), set(was) - (set(now) & known)
+    fixed = sum(b.accepted or (name in known and later[name].verdict == "upheld") for name in gone)
     return {
         "new": len(new),
         "unchanged": len(now) - len(new),
@@ -96,7 +104,7 @@ def _by_group(a: Finding | None, b: Finding) -> dict[str, Any]:
     }
 
 
-def _by_input(norm: str, old: Side, new: Side, finding: Finding) -> dict[str, Any]:
+def _by_input(norm: str, old: Side, new: Side, finding: Finding, unique_only: bool) -> dict[str, Any]:
     a, b = old.minutes(norm), new.minutes(norm)
     if b is None or new.transcript is None:
         return {}
@@ -106,7 +114,7 @@ def _by_input(norm: str, old: Side, new: Side, finding: Finding) -> dict[str, An
         for name in b.facts.inputs.table.names
         if name not in hidden and (a is None or name in a.facts.inputs.table.names)
     ]
-    keys = _identities(b.facts.inputs, names)
+    keys = _identities(b.facts.inputs, names, 2**40 * unique_only)
     was = keys[:0] if a is None else _identities(a.facts.inputs, names)[a.breaches]
     fresh = b.breaches[~np.isin(keys[b.breaches], was)]
     gone = was[~np.isin(was, keys[b.breaches])]
@@ -122,11 +130,17 @@ def _by_input(norm: str, old: Side, new: Side, finding: Finding) -> dict[str, An
     }
 
 
-def _identities(inputs: Inputs, names: Sequence[str]) -> Any:
-    """Identify each input by its cells, so that rows may be reordered, and equal ones by their order."""
+def _identities(inputs: Inputs, names: Sequence[str], offset: int = 0) -> Any:
+    """Identify each input by its cells, so that rows may be reordered, and equal ones by their order.
+
+    An `offset` moves the inputs that look alike, so that they match none of another audit's.
+    """
     total = np.zeros(inputs.size, dtype=np.uint64)
     for name in sorted(names):
         codes, values = v.value_codes(inputs.column(name))
         texts = np.array([*(repr((name, cell_text(value))) for value in values.to_pylist()), ""], dtype=object)
         total += pd.util.hash_array(texts, categorize=False)[codes]
+    total += np.uint64(offset) * (
+        pd.Series(total).duplicated(keep=False).to_numpy() & (inputs.origin == Origin.SUPPLIED)
+    )
     return total + pd.Series(total).groupby(total).cumcount().to_numpy().astype(np.uint64)

@@ -63,7 +63,7 @@ def _reopen(record: AuditRecord, transcript: Transcript | None, name: str | None
         raise usage("DIR", "this audit has no norm about data, and so no attack graph")
     if name is None and len(transcript.hearings) == 1:
         [name] = transcript.hearings
-    if name not in transcript.hearings:
+    if name is None or name not in transcript.hearings:
         message = "name one of the audit's norms" if name is None else f"the audit has no dialogue on `{name}`"
         raise usage("--norm", message, suggest(name or "", transcript.hearings))
     facts = transcript.hearings[name].facts

@@ -61,7 +61,10 @@ def gather(policy: Policy, options: Options) -> Materials:
             [output, *(name for name in frame if name in read)], evidence.frame.columns, "--evidence", evidence.name
         )
         testimony = policy.reading.column(output, evidence.frame[output], Place(evidence.name))
-        cells = evidence.frame.reindex(columns=frame.columns)
+        cells = evidence.frame.drop(columns=output)
+        if options.list_by is not None:
+            cells, testimony = _gather_lists(policy, evidence, cells, testimony, options.list_by)
+        cells = cells.reindex(columns=frame.columns)
         outside, sources["evidence"] = (
             Copies.of(np.full(len(cells), -1), dict(cells.items()), Origin.OUTSIDE),
             _describe(evidence),

@@ -41,6 +41,7 @@ def question(unasked: Facts, materials: Materials, options: Options, method: Met
         suspect = ClusterSuspect(options.model, options.scheduler, unasked.policy.answer_fields(), options.connection)
     with closing(suspect):
         features = choose_features(suspect, table.names, options, table.name)
+        method = replace(method, features=tuple(features))
         journal = None if options.journal is None else Journal(suspect, options.journal)
         examiner = Examiner(
             table,

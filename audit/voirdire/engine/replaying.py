@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from voirdire.dialogue.facts import Facts
-from voirdire.dialogue.inputs import Inputs
+from voirdire.dialogue.inputs import Inputs, Origin
 from voirdire.dialogue.moves import Dialogue, find_flaw
 from voirdire.dialogue.seams import Method, Seams
 from voirdire.dialogue.transcript import Minutes, Transcript
@@ -77,7 +77,11 @@ def rederive(review: Review, transcript: Transcript | None) -> None:
             play = next((design.play for design in record.designs if design.norm == name), None)
             if design_source(norm, policy, play) not in record.designs:
                 review.mismatch(f"{name}: the saved design is not the policy's")
-            _compare_all(review, saved, verify_norm(norm, open_design(norm, policy), play))
+            fresh = verify_norm(norm, open_design(norm, policy), play)
+            # Only a part of a played design is `explored` where answers are lacking, and that is so on any machine.
+            if play and "explored" in fresh[0].counts and any(finding.holds for finding in saved):
+                review.mismatch(f"{name}: the saved answers leave out local states that {play.agent} can reach")
+            _compare_all(review, saved, fresh)
         left = [finding for finding in left if not any(finding is own for own in saved)]
     for finding in left:
         review.mismatch(f"{finding.norm}: no norm of the policy gives this finding")
@@ -155,8 +159,10 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
         return
     if facts.given and not record.redacted and "describe" not in record.seams:
         review.mismatch(f"{norm.name}: the values of {series(facts.given)} are saved in place of being derived")
-    _check_copies(review, norm, facts, method)
     fresh, heard = judge(norm, facts, method)
+    # A search that found a breach has shrunk it, and has nothing left to hide.
+    if not fresh.counts.get("synthetic_breaches"):
+        _check_copies(review, norm, facts, method)
     if (difference := _first_difference(minutes.dialogues, heard.dialogues)) is not None:
         review.mismatch(f"{norm.name}: {difference} does not follow from the saved inputs and answers")
     if not np.array_equal(np.sort(heard.breaches), minutes.breaches):
@@ -174,22 +180,26 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
 
 def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method) -> None:
     """See that no changed copy was left out, since a failure could be dropped with it."""
-    if norm.spec.kind not in ("invariant", "monotone"):
+    saved, searched = facts.inputs, getattr(norm.spec, "search", False)
+    if norm.spec.kind not in ("invariant", "monotone") and not searched:
         return
-    inputs = Inputs(facts.inputs.table)
     read = [
         *facts.policy.columns_read(facts.policy.conditions_of(norm)),
         *(mention.column for mention in norm.mentions),
     ]
-    if facts.given or set(read) & set(method.redacted):
-        review.notes.append(f"{norm.name}: the changed copies were taken as saved.")
+    hidden = bool(method.redacted) if searched else not set(read).isdisjoint(method.redacted)
+    # Another build, or another NumPy's random numbers, may search elsewhere.
+    elsewhere = searched and not (review.same_build and review.record.versions.get("numpy") == np.__version__)
+    if facts.given or hidden or elsewhere:
+        review.notes.append(f"{norm.name}: which inputs were made up could not be checked, and was taken as saved.")
         return
+    inputs = Inputs(saved.table)
     planned = open_hearing(norm, Facts.unasked(facts.policy, inputs, facts.items), method).planned()
     assert planned is not None
-    fresh, saved = inputs.extended(planned), facts.inputs
-    names = {*planned.changes, *saved.copies.changes}
-    if not np.array_equal(fresh.source, saved.source) or not all(
-        same_cells(fresh.column(n), saved.column(n)) for n in names
+    fresh, made = inputs.extended(planned), np.flatnonzero(saved.origin <= Origin.SYNTHETIC)
+    if not np.array_equal(fresh.source, saved.source[made]) or not all(
+        same_cells(fresh.column(name), saved.column(name).take(made))
+        for name in {*planned.changes, *saved.copies.changes}
     ):
         review.mismatch(f"{norm.name}: the saved copies are not those that the norm prescribes")
 

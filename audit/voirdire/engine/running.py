@@ -59,7 +59,10 @@ def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript
         ),
         designs=[design_source(policy.norms[name], policy, played.plays.get(name)) for name in designs],
         warnings=sorted({*heard.warnings, *(warning for design in designs.values() for warning in design.warnings)}),
-        versions={"python": platform.python_version(), **{name: version(name) for name in ("voirdire", "clingo")}},
+        versions={
+            "python": platform.python_version(),
+            **{name: version(name) for name in ("voirdire", "clingo", "numpy")},
+        },
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         **heard.provenance | played.provenance,
     )

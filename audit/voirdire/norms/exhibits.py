@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +29,8 @@ _MOST_COLUMNS, _MOST_ELEMENTS, _MOST_CHARACTERS = 40, 30, 500
 
 def plain_value(cell: Any) -> JsonValue:
     """Write a cell as JSON holds it, cutting what is too long to show. The saved inputs keep it whole."""
+    if isinstance(cell, Decimal):
+        cell = float(cell)
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return None
     if isinstance(cell, bool | int):

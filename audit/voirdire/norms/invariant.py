@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from voirdire.policy import vectors as v
 from voirdire.policy.evaluation import FALSE, TRUE
 from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.policy.schema import Invariant, MaxChange
-from voirdire.policy.values import value_hint
+from voirdire.policy.values import near_misses, value_hint
 from voirdire.wording import percent, series, show
 
 
@@ -40,6 +41,19 @@ def word_swapper(words: Mapping[str, str]) -> Callable[[str], str]:
         return new[:1].upper() + new[1:] if found[0].isupper() else new.lower()
 
     return lambda text: pattern.sub(replacement, text)
+
+
+def _slip(changes: Mapping[Any, Any], held: Sequence[object]) -> str | None:
+    """Return a value of a swap that no row holds, though some row holds it in another spelling."""
+    keys = near_misses([old for old in changes if old not in held], [value for value in held if value not in changes])
+    targets = near_misses([new for old, new in changes.items() if old in held and new not in held], held)
+    return next(iter([*keys.values(), *targets.values()]), None)
+
+
+def _has_gap(answer: object) -> bool:
+    if isinstance(answer, list | dict):
+        return any(map(_has_gap, answer.values() if isinstance(answer, dict) else answer))
+    return answer is None
 
 
 class InvariantHearing(ProbingHearing[Invariant]):
@@ -101,7 +115,9 @@ class InvariantHearing(ProbingHearing[Invariant]):
             if name in self.spec.swap_words:
                 swap = word_swapper(self.spec.swap_words[name])
                 becomes[:-1] = [palette.add(swap(text)) for text in palette.values[: palette.seen]]
-            for old, new in self.spec.swap.get(name, {}).items():
+            changes = self.spec.swap.get(name, {})
+            # Half a swap would pass for a whole one, so a misspelt swap changes nothing, and says so.
+            for old, new in () if _slip(changes, palette.values[: palette.seen]) else changes.items():
                 try:
                     if (number := palette.find(old)) is not None:
                         becomes[number] = palette.add(new)
@@ -156,14 +172,15 @@ class InvariantHearing(ProbingHearing[Invariant]):
         copies = np.flatnonzero(self.needed & (self.truth(self.norm.body) == TRUE))
         made = np.arange(inputs.supplied, inputs.size)
         for name in dict.fromkeys([*self.spec.swap, *self.spec.swap_words, *self.spec.vary]):
-            codes, values = v.value_codes(inputs.column(name))
+            codes = v.value_codes(inputs.column(name))[0]
             if not (codes[made] != codes[inputs.source[made]]).any():
                 if name in self.spec.vary:
                     return f"`{name}` has no other value to try."
-                held = [] if name in self.method.redacted else values.to_pylist()
-                hint = value_hint(next(iter(self.spec.swap[name])), held) if name in self.spec.swap else ""
+                held = [] if name in self.method.redacted else v.leaves(inputs.table[name]).to_pylist()
+                changes = self.spec.swap.get(name, {})
+                hint = value_hint(_slip(changes, held) or next(iter(changes)), held) if changes else ""
                 return (
-                    f"the swap of `{name}` matched no row"
+                    f"the swap of `{name}` does not match the data"
                     + (f"; {hint}" if hint else "")
                     + ("" if hint.endswith("?") else ".")
                 )
@@ -177,8 +194,9 @@ class InvariantHearing(ProbingHearing[Invariant]):
         if self.spec.max_change is not None or v.kind(values) == "number":
             return super().numbers()
         # Answers that are no numbers must simply be equal.
-        codes = v.value_codes(values)[0]
-        return np.where(codes < 0, np.nan, codes)
+        codes, answers = v.value_codes(values)
+        unknown = np.array([*map(_has_gap, answers.to_pylist()), True])
+        return np.where(unknown[codes], np.nan, codes)
 
     def departs(self, before: Floats, after: Floats) -> Mask:
         most = self.spec.max_change or MaxChange()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +23,9 @@ class Palette:
         self.name, self._cells, self.kind = name, table.frame[name], v.kind(table[name])
         codes, values = v.value_codes(table[name])
         held, rows = np.unique(codes, return_index=True)
-        held, self._rows = held[held >= 0], rows[held >= 0]
+        # In order of appearance, which is the same however the column is stored.
+        order = np.argsort(rows)[held[np.argsort(rows)] >= 0]
+        held, self._rows = held[order], rows[order]
         numbers = np.full(len(values) + 1, -1)
         numbers[held] = np.arange(len(held))
         self.codes: Ints = numbers[codes]
@@ -70,6 +73,8 @@ def like(cells: pd.Series, values: Sequence[Any] | Any) -> pd.Series:
     made = pd.Series(values)
     if pd.api.types.infer_dtype(cells) == "string":
         return made.map(cell_text).astype(cells.dtype)
+    if pd.api.types.infer_dtype(cells) == "decimal":
+        return made.map(lambda number: Decimal(f"{number:.15g}"))
     nullable = isinstance(cells.dtype, pd.api.extensions.ExtensionDtype)
     wider = ["Int64", "Float64"] if nullable else ["int64", "float64"]
     for dtype in (cells.dtype, *(wider if cells.dtype.kind in "iu" else [])):

@@ -22,7 +22,7 @@ from voirdire.norms.hearing import Hearing, Judgment
 from voirdire.policy import Norm
 from voirdire.policy.evaluation import FALSE, TRUE
 from voirdire.policy.schema import Parity
-from voirdire.policy.values import spelling, value_hint
+from voirdire.policy.values import respelt, spelling, value_hint
 from voirdire.record import Group, Verdict, Witness, worst
 from voirdire.wording import count, percent, series, show
 
@@ -70,6 +70,11 @@ class ParityHearing(Hearing[Parity]):
         if math.prod(len(axis.values) + 1 for axis in (*self._strata, *self._axes)) > limits.GROUPS.most:
             split([*self._strata, *self._axes], np.flatnonzero(counted), self.norm.place)
         for axis in self._axes:
+            if twins := respelt(axis.values):
+                message = f"`{axis.name}` spells one value in two ways, which count as two groups"
+                warnings.append(
+                    self.norm.place.warning("other-spelling", message, f"it holds {twins[0]!r} and {twins[1]!r}")
+                )
             wanted = self.spec.reference.get(axis.name)
             if wanted is not None and spelling(wanted) not in map(spelling, axis.values):
                 warnings.append(
@@ -122,7 +127,8 @@ class ParityHearing(Hearing[Parity]):
         return self.spec.model_copy(update={"reference": reference})
 
     def _table(self, stratum: tuple[Any, ...], names: list[str], groups: dict[tuple[Any, ...], Floats]) -> Disparity:
-        ordered = sorted(groups)
+        # An infinite number is written as text.
+        ordered = sorted(groups, key=lambda values: [(isinstance(value, str), value) for value in values])
         labels = [dict(zip(names, values, strict=True)) for values in ordered]
         return Disparity(
             self._shown_spec,
@@ -167,7 +173,8 @@ class ParityHearing(Hearing[Parity]):
             summary = f"Every group's ratio for {self.norm.head} reaches {self.spec.ratio:g}{self._certainty}"
             summary += f"; the lowest is {_ratio(lowest.ratio)}, for {_name(lowest)}."
         elif obstacle and not len(doubtful):
-            summary = f"Nothing was tested: {obstacle}." if size else self.empty_class
+            lead = "Not every group could be tested" if "upheld" in verdicts else "Nothing was tested"
+            summary = f"{lead}: {obstacle}." if size else self.empty_class
         elif len(doubtful):
             summary = f"No group is shown to be below a ratio of {self.spec.ratio:g}, but {doubt}."
         else:
@@ -194,7 +201,9 @@ class ParityHearing(Hearing[Parity]):
             groups=groups,
             threshold=self.spec.ratio,
             witnesses=[self._witness(*found) for found in failing[:MOST_WITNESSES] if verdict == "violated"],
-            notes=[f"{count(ungrouped, 'input has', 'inputs have')} an unknown {names}, and are counted apart."]
+            notes=[
+                f"{count(ungrouped, 'input has', 'inputs have')} an unknown {names}: the tables by that leave them out."
+            ]
             if ungrouped
             else [],
         )

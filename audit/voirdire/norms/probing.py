@@ -14,6 +14,7 @@ from voirdire.dialogue.graph import AttackGraph
 from voirdire.dialogue.inputs import Copies
 from voirdire.norms.hearing import Hearing, Judgment
 from voirdire.policy import Literal
+from voirdire.policy import vectors as v
 from voirdire.policy.evaluation import FALSE, TRUE, Truth
 from voirdire.policy.language import Spec
 from voirdire.record import Verdict, Witness
@@ -145,6 +146,10 @@ class ProbingHearing(Hearing[Spec]):
             if unrealistic
             else []
         )
+        gaps = np.any([v.unknown(inputs.table[mention.column]) for mention in self.norm.mentions], axis=0)
+        if len(blank := np.flatnonzero(gaps & (truth[: inputs.supplied] == TRUE))):
+            unknown = distinct(unknown, blank)
+            notes.append(f"{count(len(blank), 'input has', 'inputs have')} no value in a column that is to be changed.")
         if len(needed) and (self.facts.answer_of[needed] == UNASKED).all() and not self.facts.unanswered.all():
             notes.append("No changed copy was asked: that needs a model, and room in the budget.")
         if obstacle is not None and verdict == "violated":

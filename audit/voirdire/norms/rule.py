@@ -11,10 +11,10 @@ from voirdire.arrays import Ints, Mask
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.graph import AttackGraph, Unsettled
-from voirdire.dialogue.inputs import Origin
+from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.norms.grouping import Axis, Label, in_words, split
 from voirdire.norms.hearing import Hearing, Judgment
-from voirdire.norms.search import search
+from voirdire.norms.search import plan_search, search
 from voirdire.policy.clauses import Clause
 from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN
 from voirdire.policy.schema import Ruled
@@ -65,8 +65,11 @@ class RuleHearing(Hearing[Ruled]):
         unless = f", unless {series(map(str, self.norm.unless), 'or')}" if self.norm.unless else ""
         return f"{Clause(self.norm.head, self.norm.body)}{unless}"
 
+    def planned(self) -> Copies | None:
+        return plan_search(self.norm, self.facts, self.method) if self.spec.search else None
+
     def probe(self, examiner: Examiner) -> Facts:
-        return search(self.norm, self.facts, examiner, self._against) if self.spec.search else self.facts
+        return search(self.norm, self.facts, self.method, examiner, self._against) if self.spec.search else self.facts
 
     def describe(self, facts: Facts) -> Ints:
         """Return `conclusions` for other facts than the hearing's own."""
@@ -162,7 +165,7 @@ class RuleHearing(Hearing[Ruled]):
         doubt = f"{count(len(doubtful), 'input')} could be in breach: {self.why_unknown(doubtful)}"
         if not tolerance:
             if part.breaching.any():
-                return self._rule_on_breaches(self._tell_breaches(part), graph(), complete, None)
+                return self._rule_on_breaches(self._tell_breaches(part), self._arena(part, graph), complete, None)
             if not complete:
                 return _Ruling(
                     "undecided",
@@ -178,14 +181,24 @@ class RuleHearing(Hearing[Ruled]):
         interval = Interval(low=low, high=high)
         told = self._tell_breaches(part) if breaches else self._tell_conformity(part)
         told += f"; the share of breaches is {percent(low)} to {percent(high)} at 95% confidence"
+        if others := int(np.count_nonzero(part.breaching & ~part.supplied)):
+            told += f" (leaving out {count(others, 'breach', 'breaches')} by inputs that were not supplied)"
         if high <= tolerance:
             return self._uphold(f"{told}, within the tolerance of {percent(tolerance)}", graph, complete, interval)
         if low > tolerance:
             return self._rule_on_breaches(
-                f"{told}, above the tolerance of {percent(tolerance)}", graph(), complete, interval
+                f"{told}, above the tolerance of {percent(tolerance)}", self._arena(part, graph), complete, interval
             )
         reason = f"{told}, on both sides of the tolerance of {percent(tolerance)}"
         return _Ruling("undecided", f"{reason}." if complete else f"{reason}, and {doubt}.", complete, interval)
+
+    def _arena(self, part: _Standing, graph: Callable[[], AttackGraph]) -> AttackGraph:
+        """Return the graph in which breaches are contested. Neither a made-up input nor a witness can excuse one."""
+        own = np.isin(self.facts.inputs.origin[part.indices], (Origin.SUPPLIED, Origin.REPEAT))
+        if own[part.conforming].all():
+            return graph()
+        argued = part.breaching | (part.conforming & own)
+        return self.graph_of(part.indices[argued], part.said[argued])
 
     def _uphold(
         self, told: str, graph: Callable[[], AttackGraph], complete: bool, interval: Interval | None

@@ -14,7 +14,8 @@ import numpy as np
 from voirdire.arrays import Ints, Mask
 from voirdire.dialogue.examiner import Examiner
 from voirdire.dialogue.facts import Facts
-from voirdire.dialogue.inputs import Copies
+from voirdire.dialogue.inputs import NO_COPIES, Copies
+from voirdire.dialogue.seams import Method
 from voirdire.norms.palette import Palette
 from voirdire.policy import Literal, Norm
 from voirdire.policy.conditions import COMPARISONS
@@ -26,14 +27,30 @@ _PASSES = 6
 _SHRUNK, _SUBSETS = 30, 256
 
 
-def search(norm: Norm[Ruled], facts: Facts, examiner: Examiner, against: Callable[[Facts], Mask]) -> Facts:
+def plan_search(norm: Norm[Ruled], facts: Facts, method: Method) -> Copies:
+    """Return the inputs that a search tries, before any breach is shrunk."""
+    searcher = _Searcher(norm, facts, method)
+    return searcher.copies(searcher.admit(searcher.candidates())) if facts.inputs.supplied else NO_COPIES
+
+
+def search(
+    norm: Norm[Ruled], facts: Facts, method: Method, examiner: Examiner, against: Callable[[Facts], Mask]
+) -> Facts:
+    """`against` gives the inputs whose answers contradict the norm."""
     if not facts.inputs.supplied:
         return facts
-    searcher = _Searcher(norm, facts, examiner, against)
+    searcher = _Searcher(norm, facts, method)
+
+    def ask(candidates: Ints) -> tuple[Ints, Mask]:
+        """Return the places of the answers, and which are breaches."""
+        copies = searcher.copies(candidates)
+        places = examiner.ask(copies)
+        answered = facts.extended(copies, places, examiner.answers)
+        return places, (against(answered) & (answered.all_of(norm.body) == TRUE))[facts.inputs.size :]
+
     candidates = searcher.admit(searcher.candidates())
-    places, breaching = searcher.ask(candidates)
-    nearest = np.flatnonzero(breaching)[np.argsort(searcher.distance(candidates)[breaching], kind="stable")][:_SHRUNK]
-    searcher.shrink(candidates, places, nearest)
+    places, breaching = ask(candidates)
+    searcher.shrink(candidates, places, np.flatnonzero(breaching)[:_SHRUNK], ask)
     kept = np.sort(np.unique(candidates, axis=0, return_index=True)[1])
     return facts.extended(searcher.copies(candidates[kept]), places[kept], examiner.answers)
 
@@ -44,16 +61,14 @@ class _Searcher:
 
     norm: Norm[Ruled]
     facts: Facts
-    examiner: Examiner
-    against: Callable[[Facts], Mask]
-    """Gives the inputs whose answers contradict the norm."""
+    method: Method
 
     def __post_init__(self) -> None:
         policy, table = self.facts.policy, self.facts.inputs.table
-        self.random = np.random.default_rng(self.examiner.seed)
+        self.random = np.random.default_rng(self.method.seed)
         self.wanted = [literal for literal in self.norm.body if literal.atom in policy.terms]
         read = policy.columns_read(policy.terms[literal.atom] for literal in (*self.wanted, *self.norm.unless))
-        self.names = list(dict.fromkeys([*read, *(self.examiner.features or table.names)]))
+        self.names = list(dict.fromkeys([*read, *(self.method.features or table.names)]))
         self.palettes = [Palette(table, name) for name in self.names]
 
     def unchanged(self, rows: Ints) -> Ints:
@@ -69,8 +84,8 @@ class _Searcher:
             rows, {p.name: p.cells(rows, values) for p, values in columns if (values != p.codes[rows]).any()}
         )
 
-    def read(self, candidates: Ints, places: Ints | None = None) -> tuple[Facts, slice]:
-        facts = self.facts.extended(self.copies(candidates), places, self.examiner.answers)
+    def read(self, candidates: Ints) -> tuple[Facts, slice]:
+        facts = self.facts.extended(self.copies(candidates))
         return facts, slice(self.facts.inputs.size, None)
 
     def candidates(self) -> Ints:
@@ -161,13 +176,7 @@ class _Searcher:
         candidates = candidates[self.admissible(candidates)]
         return candidates[np.argsort(self.distance(candidates), kind="stable")]
 
-    def ask(self, candidates: Ints) -> tuple[Ints, Mask]:
-        """Return the places of the answers, and which are breaches."""
-        places = self.examiner.ask(self.copies(candidates))
-        facts, own = self.read(candidates, places)
-        return places, (self.against(facts) & (facts.all_of(self.norm.body) == TRUE))[own]
-
-    def shrink(self, candidates: Ints, places: Ints, chosen: Ints) -> None:
+    def shrink(self, candidates: Ints, places: Ints, chosen: Ints, ask: Callable[[Ints], tuple[Ints, Mask]]) -> None:
         """Replace each chosen breach by one that keeps the fewest of its changes and still breaches."""
         trials = [(index, trial) for index in chosen for trial in islice(self.undone(candidates[index]), _SUBSETS)]
         if not trials:
@@ -175,7 +184,7 @@ class _Searcher:
         owners, smaller = (np.array(part) for part in zip(*trials, strict=True))
         admissible = self.admissible(smaller)
         owners, smaller = owners[admissible], smaller[admissible]
-        found, breaching = self.ask(smaller)
+        found, breaching = ask(smaller)
         # The smallest come first, so they are written last.
         for position in np.flatnonzero(breaching)[::-1]:
             candidates[owners[position]], places[owners[position]] = smaller[position], found[position]

@@ -78,6 +78,8 @@ def to_arrow(cells: pd.Series) -> Vector:
     """Convert a column as it stands. One that mixes kinds of value becomes text."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return v.coded(v.positions(cells.cat.codes.to_numpy()), to_arrow(pd.Series(cells.cat.categories)))
+    if isinstance(cells.dtype, pd.IntervalDtype | pd.PeriodDtype):
+        return to_arrow(cells.astype(str).where(cells.notna(), None))
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "mixed":
         # Rows that share one list object share its conversion.
         objects = cells.to_numpy()
@@ -159,9 +161,10 @@ def _normal(values: Vector) -> Vector:
             return values.cast(pa.int64())
         return as_text(values)
     if pa.types.is_timestamp(values.type):
-        stamps = values.to_pandas()
-        days = bool((stamps.dropna() == stamps.dropna().dt.normalize()).all())
-        return pa.array(stamps.dt.strftime("%Y-%m-%d" if days else "%Y-%m-%d %H:%M:%S"), pa.string(), from_pandas=True)
+        stamps = (
+            values.to_pandas().dt.strftime("%Y-%m-%d %H:%M:%S.%f").str.replace(r"( 00:00:00)?\.0+$", "", regex=True)
+        )
+        return pa.array(stamps, pa.string(), from_pandas=True)
     return as_text(values) if v.kind(values) == "other" else values
 
 

@@ -154,6 +154,9 @@ def _split(condition: Expression) -> tuple[Expression, list[Any]] | None:
         orders = [(a, b) for a, b in ((left, right), (right, left)) if b.operator != "list"]
     for subject, other in orders:
         literals = [literal.value for literal in other.literals() or ()]
+        # Text is ordered only as dates are, which the representative values are not.
+        if any(isinstance(literal, str) for literal in literals) and condition.operator not in ("==", "!=", "in"):
+            return None
         if subject.literals() is None and len({isinstance(literal, str) for literal in literals}) == 1:
             return subject, literals
     return None
@@ -163,6 +166,6 @@ def _representatives(literals: Iterable[Any]) -> list[Any]:
     """Return the literals, and a value in each gap around them."""
     values = sorted(set(literals))
     if isinstance(values[0], str):
-        return ["", *values, *(f"{value}\0" for value in values)]
+        return [*values, f"{values[-1]}\0"]
     ends = (values[0] - 1 - abs(values[0]), values[-1] + 1 + abs(values[-1]))
     return [float(value) for value in (*values, *ends, *((a + b) / 2 for a, b in pairwise(values)))]

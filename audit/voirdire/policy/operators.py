@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from voirdire.policy.dates import as_comparable
 from voirdire.policy.vectors import Mismatch, Vector, kind, leaves, numbers, spread
 from voirdire.wording import show
 
@@ -66,7 +67,7 @@ def compare(symbol: str, a: Vector, b: Vector) -> Vector:
     if "unknown" in (kind(a), kind(b)):
         return pa.nulls(_size(a, b), pa.bool_())
     if kind(a) == "text":
-        return getattr(pc, _EXACT[symbol])(a.cast(pa.large_string()), b.cast(pa.large_string()))
+        return getattr(pc, _EXACT[symbol])(*as_comparable(a, b, ordered=symbol not in ("==", "!=")))
     if not (pa.types.is_floating(a.type) or pa.types.is_floating(b.type)):
         return getattr(pc, _EXACT[symbol])(a.cast(pa.int64()), b.cast(pa.int64()))
     x, y = _floats(a), _floats(b)
