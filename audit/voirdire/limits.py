@@ -45,7 +45,9 @@ RETRY_SECONDS = Limit(120, "seconds of waiting before a request is repeated")
 
 # Audits
 GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values, or by terms")
-PROBES = Limit(30_000_000, "changed copies in a norm", "vary fewer columns, narrow the class with `when`, or audit a sample")
+PROBES = Limit(
+    30_000_000, "changed copies in a norm", "vary fewer columns, narrow the class with `when`, or audit a sample"
+)
 SEAM_PAIRS = Limit(100_000_000, "pairs of inputs put to a similarity written in Python")
 LISTED_ATTACKS = Limit(20_000_000, "attacks handed to the solver")
 SOLVER_SECONDS = Limit(60, "seconds for one question to the solver")

@@ -25,7 +25,8 @@ def noun(record: AuditRecord) -> tuple[str, str]:
     """Say what the findings are about, in the singular and the plural."""
     if record.policy is None and record.designs:
         return "property", "properties"
-    return "norm", "norms"
+    # One norm about a design gives a finding for each property.
+    return ("finding", "findings") if record.designs else ("norm", "norms")
 
 
 def outcome(record: AuditRecord) -> str:
