@@ -37,9 +37,9 @@ automata:
   Controller:
     initial: idle
     locations:
-      idle: {}
-      will_lower: {invariant: z <= alpha, flow: z' = 1}
-      will_raise: {invariant: z <= alpha, flow: z' = 1}
+      idle: {at: [40, 170]}
+      will_lower: {invariant: z <= alpha, flow: z' = 1, at: [440, 20]}
+      will_raise: {invariant: z <= alpha, flow: z' = 1, at: [440, 290]}
     edges:
       - {from: idle, to: will_lower, label: approach, reset: z := 0}
       - {from: idle, to: will_raise, label: exit, reset: z := 0}

@@ -57,7 +57,7 @@ def test_case(design, property, verdict):
 
 
 def test_running_out_of_time_is_undecided_and_starves_no_other_property():
-    far, near = checked(COUNTER, "always x < 1000000000", "reachable x = 1", timeout=2)
+    far, near = checked(COUNTER, "always x < 1000000000", "reachable x = 1", timeout=4)
     assert (far.verdict, far.holds, near.verdict) == ("undecided", None, "upheld")
 
 

@@ -48,7 +48,7 @@ def reach(network: Network, target: Condition, deadline: Deadline) -> Task[Answe
         return Answer(None, "inductive invariant from z3 Spacer, checked")
 
     forward, backward = search_forward(network, target, deadline), search_backward(network, target, deadline)
-    return race((forward, 2), (backward, 1), (bounded(), 1), (inductive(), 1))
+    return race((forward, 2), (backward, 1), (bounded(), 2), (inductive(), 1.5))
 
 
 def search_forward(network: Network, target: Condition, deadline: Deadline) -> Task[Answer]:

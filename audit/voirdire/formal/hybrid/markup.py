@@ -50,6 +50,8 @@ class Element:
 
 
 def parse_markup(text: str, path: str) -> Element:
+    if not text.strip():
+        raise InputError(Place(path).error("empty", "the file holds nothing"))
     # The text is decoded already, whatever encoding it declares.
     parser = expat.ParserCreate("utf-8", " ")
     stack = [Element("", {}, Place(path))]

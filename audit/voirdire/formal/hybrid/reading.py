@@ -30,7 +30,7 @@ _NEEDED = {
     "dict_type": "entries of the form `name: value` are needed here",
     "model_type": "entries of the form `key: value` are needed here",
     "list_type": "a list is needed here",
-    "literal_error": "the only version is 1",
+    "literal_error": "write `version: 1`, with no quotes",
 }
 
 
