@@ -10,7 +10,7 @@ demo: $(VENV)/.demo
 test: $(VENV)/.test
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
-# With what `make test` leaves out for time: PostgreSQL, the page in Chromium, Schemathesis and restoring a backup.
+# With what `make test` leaves out for time: PostgreSQL, Dask, the page in Chromium, Schemathesis and restoring a backup.
 .PHONY: test-service
 test-service: $(VENV)/.test $(VENV)/.browser
 	VOIRDIRE_THOROUGH=1 $(BIN)/pytest tests/service $(ARGS)

@@ -20,7 +20,7 @@ QUIET["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": Fa
 
 
 @pytest.fixture(scope="module")
-def distributed():
+def distributed(thorough):
     return pytest.importorskip("distributed", reason='needs Dask: pip install ".[dask]"')
 
 

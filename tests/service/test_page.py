@@ -68,6 +68,7 @@ def test_from_a_table_to_a_comparison(browser, sqlite_site, tmp_path):
             page.get_by_role("button", name="All the evidence").click()
         assert download.value.path().read_bytes().startswith(b"PK")
 
+        assert page.locator("#audits .name .aside").all_text_contents() == [" column after", " column before"]
         for tick in page.get_by_role("checkbox").all():
             tick.check()
         page.get_by_role("button", name="Compare").click()

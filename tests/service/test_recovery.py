@@ -46,10 +46,10 @@ def test_a_stopped_server_and_a_backup_both_go_on(tmp_path, thorough):
         with site.gate() as held:
             request, ids = start_audits(site, 1)
             held(1)
+            with closing(sqlite3.connect(site.home / "voirdire.db")) as database:
+                database.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
             server.send_signal(signal.SIGINT)
             assert server.wait(30) == 0
-        with closing(sqlite3.connect(site.home / "voirdire.db")) as database:
-            database.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
         # The lease is long, so the audit goes on only if the stopped server gave it up.
         server = site.serve()
         assert_undisturbed(site, request, ids, [2])

@@ -55,6 +55,7 @@ class Jobs:
             status, done = "failure", Done({"diagnostics": as_json(error)})
         # A signal that stops the service may reach the child too, and that is no failure of the audit.
         if status is None or (status == "failure" and self._stopping.is_set()) or not self._finish(row, status, done):
+            self.hand_on(id, turn)
             log("audit interrupted", audit=id)
             return
         shutil.rmtree(self._settings.home / "scratch" / id, ignore_errors=True)

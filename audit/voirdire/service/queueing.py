@@ -113,17 +113,18 @@ class Queue:
         # Folders and workflows are listed before the leases, so that a newcomer's are never taken for a dead one's.
         folders = list((self._settings.home / "scratch").glob("*"))
         with self._engine.connect() as connection:
-            query = sa.select(audits.c.id, audits.c.turn).where(audits.c.status.in_(UNFINISHED)).order_by("created")
-            turns = {f"{row.id}:{row.turn}": row for row in connection.execute(query)}
+            query = sa.select(audits.c.id, audits.c.turn, audits.c.status).where(audits.c.status.in_(UNFINISHED))
+            turns = {f"{row.id}:{row.turn}": row for row in connection.execute(query.order_by("created"))}
         workflows = self._workflows(list(turns)) if self._working else {}
         alive = self._alive()
-        for name, (id, turn) in turns.items() if self._working else ():
-            if name not in workflows:
+        for name, (id, turn, status) in turns.items() if self._working else ():
+            if name not in workflows and status == "pending":
                 self.enqueue(id, turn)
-            elif _stranded(workflows[name], alive) and self._jobs.hand_on(id, turn):
+            elif _stranded(workflows.get(name), alive) and self._jobs.hand_on(id, turn):
                 log("audit taken over", audit=id)
                 self.enqueue(id, turn + 1)
-                self._client.cancel_workflow(name)
+                if name in workflows:
+                    self._client.cancel_workflow(name)
         needed = {*alive, *(row.id for row in turns.values())}
         for folder in folders:
             if folder.name not in needed:
@@ -153,7 +154,9 @@ class Queue:
 
 
 def _stranded(workflow: Any, alive: dict[str, str | None]) -> bool:
-    """Whether the workflow of an unfinished audit will never finish it."""
+    """Whether the workflow of an unfinished audit will never finish it. A restored backup may have none."""
+    if workflow is None:
+        return True
     if workflow.status == "PENDING":
         return workflow.executor_id not in alive
     return workflow.status != "ENQUEUED" or workflow.app_version not in alive.values()

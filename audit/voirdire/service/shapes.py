@@ -127,6 +127,8 @@ class Progress(BaseModel):
 
 class AuditSummary(_Stored):
     kind: Literal["audit", "verification"]
+    model: str | None
+    output_column: str | None
     status: Status
     progress: Progress
     runs: int = Field(description="How often a worker started it: more than once only after an interruption.")

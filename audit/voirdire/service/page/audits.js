@@ -6,6 +6,7 @@ const ticked = new Set();
 let shown, following, listed = [], size = 20, timer;
 
 const unfinished = (audit) => ["pending", "active"].includes(audit.status);
+const subject = ({ model, output_column: column }) => (model ? ` model ${model}` : column ? ` column ${column}` : "");
 const state = (audit) => audit.verdict ?? audit.status;
 
 export async function refreshAudits() {
@@ -39,7 +40,8 @@ function row(audit) {
     await refreshAudits();
   };
   return make(
-    "li", {}, tick, make("span", { className: "name" }, audit.name), badge(state(audit)),
+    "li", {}, tick, make("span", { className: "name" }, audit.name, make("span", { className: "aside" }, subject(audit))),
+    badge(state(audit)),
     make("span", { className: "aside" }, when(audit.created)),
     make("button", { type: "button", onclick: () => openAudit(audit.id) }, "Open"),
     on(make("button", { type: "button" }, "Delete"), "click", remove),

@@ -128,6 +128,7 @@ def _accept(
 def _summary(row: Any) -> dict[str, Any]:
     return {
         **{name: getattr(row, name) for name in ("id", "status", "kind", "name", "created", "finished", "runs")},
+        **{name: row.request.get(name) for name in ("model", "output_column")},
         "progress": row.progress or {"task": "Starting" if row.runs else "Waiting", "done": 0, "total": 0},
         "verdict": None,
         "passed": None,
