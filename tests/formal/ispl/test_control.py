@@ -21,7 +21,8 @@ Agent Human
   Vars: mood : {idle, asking, allowing}; end Vars
   Actions = {rest, ask, relent, grab, allow};
   Protocol: mood = idle : {rest, ask, relent}; mood = asking : {grab}; Other : {allow}; end Protocol
-  Evolution: mood = asking if Action = ask; mood = allowing if Action = relent; mood = idle if !mood = idle; end Evolution
+  Evolution: mood = asking if Action = ask; mood = allowing if Action = relent; mood = idle if !mood = idle;
+  end Evolution
 end Agent
 Evaluation
   manual if Robot.mode = manual; fired if Robot.mode = fired; broken if Robot.mode = broken;
