@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -87,13 +86,6 @@ class _Reader:
     def refuse(self, place: Place, code: str, message: str, hint: str = "") -> None:
         self.problems.append(place.error(code, message, hint))
 
-    @contextmanager
-    def collecting(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.problems += error.diagnostics
-
     def value(self, *path: Key) -> Any:
         value = self.document.value.get(path[0])
         for step in path[1:]:
@@ -125,17 +117,21 @@ class _Reader:
 
     def formula(self, text: str, locate: Callable[[int], Place]) -> Formula:
         plain = text in self.names or not set(text) & set("('\"")
-        formula = Formula("name", name=text) if plain else parse_formula(text, locate)
+        try:
+            formula = Formula("name", name=text) if plain else parse_formula(text, locate)
+        except InputError as error:
+            # The stand-in lets the reading go on to the other mistakes.
+            self.problems += error.diagnostics
+            return Formula("name", name=text)
         for part in formula.names():
             self.know(part.name, locate(part.offset))
         return formula
 
     def fact(self, text: str, place: Place) -> Fact:
-        with self.collecting():
-            fact = self.formula(text, lambda offset: place).as_fact()
-            if fact is not None and (fact.holds or not self.short):
-                return fact
-            self.refuse(place, "invalid-value", "a name must stand here" + ", or Not(name)" * (not self.short))
+        fact = self.formula(text, lambda offset: place).as_fact()
+        if fact is not None and (fact.holds or not self.short):
+            return fact
+        self.refuse(place, "invalid-value", "a name must stand here" + ", or Not(name)" * (not self.short))
         return Fact(text)
 
     def listed_outcomes(self) -> dict[str, Outcome]:
@@ -190,8 +186,7 @@ class _Reader:
                 place, hint = self.document.key_place("mechanisms", key), suggest(name, consequences)
                 self.refuse(place, "unknown-name", f"`{name}` is not listed under `consequences`", hint)
                 continue
-            with self.collecting():
-                formulas[name] = self.formula(self.word("mechanisms", key), self.locator("mechanisms", key))
+            formulas[name] = self.formula(self.word("mechanisms", key), self.locator("mechanisms", key))
         for name in set(consequences) - set(keys):
             self.refuse(self.names[name], "missing-mechanism", f"`{name}` has no mechanism", "say what brings it about")
         reads = {name: [part.name for part in f.names() if part.name in formulas] for name, f in formulas.items()}
