@@ -103,6 +103,11 @@ def open_database(settings: Settings) -> sa.Engine:
     return engine
 
 
+def for_reading(engine: sa.Engine) -> sa.Engine:
+    """Spare a lone query the two round trips of a transaction. SQLite's driver opens none for it anyway."""
+    return engine if engine.dialect.name == "sqlite" else engine.execution_options(isolation_level="AUTOCOMMIT")
+
+
 def queue_url(settings: Settings) -> str:
     """Return where DBOS keeps its tables: on SQLite in a file apart, since a file has one writer at a time."""
     return settings.database or _sqlite_file(settings.home / "queue.db")
@@ -129,6 +134,8 @@ def _connect(settings: Settings) -> sa.Engine:
     # An error's text would otherwise quote the rows that were being stored.
     usual: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 8}
     if settings.database is None:
+        # No reader ever waits for a connection, however many writers wait for the file.
+        usual["max_overflow"] = -1
         engine = sa.create_engine(_sqlite_file(settings.home / "voirdire.db"), connect_args={"timeout": 30}, **usual)
         sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete=ON"))
         return engine

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from http import HTTPMethod
 
 import sqlalchemy as sa
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -81,7 +80,9 @@ class Guard:
         if not scope["path"].startswith(KEYED):
             return await self._app(scope, self._bounded(headers, receive, _Body(), set()), send)
         scheme, _, key = headers.get("authorization", "").partition(" ")
-        owner = await run_in_threadpool(self._service.keys.owner, key.strip()) if scheme.lower() == "bearer" else None
+        owner = (
+            await self._service.look_up(self._service.keys.owner, key.strip()) if scheme.lower() == "bearer" else None
+        )
         self._spend(owner or f"from {(scope.get('client') or ['nowhere'])[0]}")
         if owner is None:
             raise HTTPException(401, "send a valid key as `Authorization: Bearer KEY`", {"WWW-Authenticate": "Bearer"})

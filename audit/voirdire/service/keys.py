@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from voirdire.errors import InputError, Place, suggest
-from voirdire.service.database import keys, new_id, now
+from voirdire.service.database import for_reading, keys, new_id, now
 
 _PLACE = Place("NAME")
 _NAME = re.compile(r"\w[\w .@-]{0,99}")
@@ -19,7 +19,7 @@ _OWNER = sa.select(keys.c.id).where(keys.c.sha256 == sa.bindparam("sha256"), key
 
 class Keys:
     def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
+        self._engine, self._reader = engine, for_reading(engine)
 
     def create(self, name: str) -> str:
         if not _NAME.fullmatch(name):
@@ -53,7 +53,7 @@ class Keys:
 
     def owner(self, key: str) -> str | None:
         """Return the id under which a key's things are stored, or None if it is unknown or revoked."""
-        with self._engine.connect() as connection:
+        with self._reader.connect() as connection:
             found: str | None = connection.scalar(_OWNER, {"sha256": _digest(key)})
         return found
 

@@ -2,6 +2,10 @@
 
 import shutil
 import threading
+from collections.abc import Callable
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
 
 from voirdire.service.database import new_id, open_database
 from voirdire.service.jobs import Jobs
@@ -23,6 +27,10 @@ class Service:
         self.queue = Queue(
             settings, engine, Jobs(settings, self.store, self.sandbox, self.stopping), id, working=working
         )
+
+    async def look_up(self, read: Callable[..., Any], *arguments: Any) -> Any:
+        """Read one row. On SQLite that never waits, and costs less than handing it to a thread."""
+        return read(*arguments) if self.settings.database is None else await run_in_threadpool(read, *arguments)
 
     def close(self) -> None:
         """Stop the running audits, and leave them to the next worker."""

@@ -3,6 +3,7 @@
 import ipaddress
 import signal
 import socket
+import sys
 import threading
 from contextlib import closing
 from types import FrameType
@@ -41,6 +42,8 @@ def run_server(settings: Settings, host: str, port: int, *, working: bool) -> No
             print("Other machines can reach this address. Keys travel in clear unless a proxy adds HTTPS.")
         print(f"voirdire is at http://{f'[{address}]' if ':' in address else address}:{port}", flush=True)
         log("server started", port=port, working=working)
+        # A request gives up the interpreter at each system call, and by default may wait 5 ms to get it back.
+        sys.setswitchinterval(0.0005)
         server.run([listener])
     log("server stopped")
 

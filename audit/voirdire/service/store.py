@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from starlette.exceptions import HTTPException
 
-from voirdire.service.database import audits, files, keys, new_id, now, uploads
+from voirdire.service.database import audits, files, for_reading, keys, new_id, now, uploads
 from voirdire.service.problems import not_found
 from voirdire.service.settings import Limits
 
@@ -20,13 +20,16 @@ ROLES = {"policy": "policy", "dataset": "dataset", "items": "dataset", "evidence
 
 _ID = re.compile("[0-9a-f]{24}")
 _AUDIT = sa.select(audits).where(audits.c.id == sa.bindparam("id"), audits.c.owner == sa.bindparam("owner"))
+_WITH_RECORD = _AUDIT.add_columns(files.c.content.label("record")).outerjoin(
+    files, (files.c.holder == audits.c.id) & (files.c.name == RECORD)
+)
 _FILES = sa.select(files.c.name, files.c.content).where(files.c.holder == sa.bindparam("holder")).order_by("position")
 _FILE = sa.select(files.c.content).where(files.c.holder == sa.bindparam("holder"), files.c.name == sa.bindparam("name"))
 
 
 class Store:
     def __init__(self, engine: sa.Engine, limits: Limits) -> None:
-        self.engine, self._limits = engine, limits
+        self.engine, self._reader, self._limits = engine, for_reading(engine), limits
 
     def add_upload(self, owner: str, kind: str, details: Mapping[str, Any], contents: Mapping[str, bytes]) -> Any:
         with self._alone(owner) as connection:
@@ -99,9 +102,10 @@ class Store:
             add_files(connection, owner, row.id, contents)
         return row, waiting
 
-    def audit(self, owner: str, id: str) -> Any:
-        with self.engine.connect() as connection:
-            row = _ID.fullmatch(id) and connection.execute(_AUDIT, {"id": id, "owner": owner}).first()
+    def audit(self, owner: str, id: str, with_record: bool = False) -> Any:
+        with self._reader.connect() as connection:
+            query = _WITH_RECORD if with_record else _AUDIT
+            row = _ID.fullmatch(id) and connection.execute(query, {"id": id, "owner": owner}).first()
         if not row:
             raise not_found("audit")
         return row

@@ -9,13 +9,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Response
 from fastapi.responses import StreamingResponse
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from voirdire.errors import InputError, Place, suggest
 from voirdire.service import shapes
 from voirdire.service.routes.needs import FILE, Caller, Parts, Window, multipart, named_files
-from voirdire.service.store import RECORD, UNFINISHED
+from voirdire.service.store import UNFINISHED
 from voirdire.wording import visible
 
 router = APIRouter(tags=["audits"])
@@ -83,10 +82,10 @@ def list_audits(caller: Caller, window: Window) -> Any:
 
 
 @router.get("/audits/{id}", response_model=shapes.Audit)
-def read_audit(caller: Caller, id: str) -> Response:
+async def read_audit(caller: Caller, id: str) -> Response:
     """Return an audit's status and progress, and its record once it has one. `success` is not a pass: see `passed`."""
-    row = caller.audit(id)
-    record = caller.service.store.file(row.id, RECORD) if row.status == "success" else b"null"
+    row = await caller.service.look_up(caller.service.store.audit, caller.owner, id, True)
+    record = row.record or b"null"
     # The record goes out as it was saved, without being parsed.
     return Response(b'%s, "record": %s}' % (json.dumps(_summary(row))[:-1].encode(), record), 200, None, _JSON)
 
@@ -149,7 +148,7 @@ async def _events(caller: Caller, row: Any) -> AsyncIterator[str]:
             return
         await asyncio.sleep(_POLL_SECONDS)
         try:
-            row = await run_in_threadpool(caller.audit, row.id)
+            row = await caller.service.look_up(caller.audit, row.id)
         except HTTPException:
             return
 
