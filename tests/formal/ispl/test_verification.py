@@ -167,3 +167,34 @@ def test_an_agent_can_be_held_to_a_table():
     assert [Checker.of(system).holds(model.claims[0].formula) for system in (free, held)] == [False, True]
     goal = held.encoder.condition(parse_condition("P.x > 1", model, "goal"))
     assert [step.actions for step in trace_to(Checker(held), goal, "").steps] == [{}, {"P": "a"}, {"P": "a"}]
+
+
+@pytest.mark.parametrize(
+    ("formula", "noted"),
+    [
+        ("LTL !x1 U x2", True),
+        ("CTL* A(!x1 U x2)", True),
+        ("LTL G(x0 -> !x1 U x2)", True),
+        ("LTL (!x1) U x2", False),
+        ("LTL !(x1 U x2)", False),
+        ("LTL x1 U !x2", False),
+        ("A(!x1 U x2)", False),
+    ],
+)
+def test_a_negation_that_takes_in_an_until_is_pointed_out(formula, noted):
+    assert any("is read as" in note for note in verify(formula).findings[0].notes) is noted
+
+
+@pytest.mark.parametrize(
+    ("red", "formula", "verdict"),
+    [
+        ("x >= 0", "O(P, x3)", "undecided"),
+        ("x >= 0", "AG O(P, !x3)", "undecided"),
+        ("x > 0", "O(P, x0)", "upheld"),
+        ("x > 0", "O(P, x1 -> x3)", "undecided"),
+        ("x > 0", "O(P, x1)", "violated"),
+    ],
+)
+def test_an_obligation_is_tested_only_in_green_states(red, formula, verdict):
+    model = one_agent(formula).replace("Actions =", f"RedStates: {red}; end RedStates Actions =")
+    assert voirdire.verify({"model.ispl": model}).findings[0].verdict == verdict

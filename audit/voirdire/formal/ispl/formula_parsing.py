@@ -48,6 +48,7 @@ class _Reader:
         self.tokens, self.vocabulary, self.logic = tokens, vocabulary, logic
         self.surprising = False
         self._depth = 0
+        self._unbracketed_until: Formula | None = None
 
     def of_states(self) -> Formula:
         start = self.tokens.at
@@ -92,7 +93,9 @@ class _Reader:
     def _join(self, left: Formula, *, once: bool = False) -> Formula:
         operator, starred = self.tokens.take(), self.logic == "CTL*"
         if operator == "U":
-            return Formula(operator, (left, self._formula(_BINDING["U"] + 1, greedy=starred)))
+            right_side = self._formula(_BINDING["U"] + 1, greedy=starred)
+            self._unbracketed_until = Formula(operator, (left, right_side))
+            return self._unbracketed_until
         binding = _BINDING[operator] + (operator != "->")
         right = [self._formula(binding, hasty=starred and not _is_simple(left))]
         while operator != "->" and not once and self.tokens.accept(operator):
@@ -104,7 +107,10 @@ class _Reader:
         if word == "(":
             return self._bracketed()
         if tokens.accept("!"):
-            return Formula("!", (self._formula(_NEGATION),))
+            operand = self._formula(_NEGATION)
+            # Most logics read `!p U q` as `(!p) U q`.
+            self.surprising |= operand is self._unbracketed_until
+            return Formula("!", (operand,))
         if word in _PREFIXES[self.logic]:
             binding = _QUANTIFIER if tokens.take() in ("A", "E") else _PREFIX
             return Formula(word, (self._formula(binding, greedy=self.logic == "CTL*"),))
@@ -135,6 +141,7 @@ class _Reader:
         for _ in range(opened - 1):
             formula = self._extend(formula, 0)
             tokens.expect(")")
+        self._unbracketed_until = None
         return formula
 
     def _until(self) -> tuple[Formula, Formula]:

@@ -83,7 +83,7 @@ class Scrutiny:
     def _idle_parts(self, formula: Formula, positive: bool, context: Set) -> Iterator[str]:
         """Look for what is true for nothing in `context`, the states in which the formula is ever asked about."""
         checker, operator, operands = self._checker, formula.operator, formula.operands
-        if not any(part.operator == "->" or part.operator in STRATEGIC for part in formula.parts()):
+        if not any(part.operator in ("->", "O") or part.operator in STRATEGIC for part in formula.parts()):
             return
         if operator == "->":
             antecedent, consequent = operands
@@ -93,6 +93,12 @@ class Scrutiny:
                 yield f"its antecedent `{antecedent}` is never true" + " where it is tested" * true.satisfiable()
             yield from self._idle_parts(antecedent, not positive, context)
             yield from self._idle_parts(consequent, positive, possible)
+            return
+        if operator == "O" and positive:
+            green = checker.universe & checker.states(Formula("GreenStates", name=formula.name))
+            if not green.satisfiable():
+                yield f"{formula.name} is green in no reachable state"
+            yield from self._idle_parts(operands[0], positive, green)
             return
         if operator in STRATEGIC and positive and checker.fairness:
             by_stalling = context & checker.states(formula) & ~checker.game(formula.name).kept_fair
