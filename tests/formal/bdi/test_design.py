@@ -129,7 +129,7 @@ def test_a_misspelt_belief_is_no_pass():
 
 
 def test_slips_in_the_library_are_warned_of():
-    text = agent("e : redy <- a1; a2; a3; a4; a55.", beliefs="1. ready", more="// Some faults\nf : true <- <{}, {p}>")
+    text = agent("e : redy <- a1; a2; a3; a4; a55.", beliefs="1. ready", more="// Spare\nf : true <- <{}, {p}>")
     assert [(warning.line, warning.code) for warning in verify({"a.can": text}).warnings] == [
         *[(6, "never-believed"), (6, "no-plan"), (13, "unused-action"), (15, "unused-action")]
     ]
@@ -199,3 +199,18 @@ def test_the_commands_show_bars_alerts_and_a_record():
     assert "[####################] 100%" in run("simulate", UAV, "--seed", 1, "--steps", 40).stdout
     done = run("verify", FAULTY, "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["verdict"]) == (0, "upheld")
+
+
+def test_faults_are_not_lost_under_a_header_that_is_nearly_right():
+    def under(header):
+        return findings(agent("e : true <- a1.", more=f"{header}\nleak : true <- <{{}}, {{wet}}>"), "AG !wet")
+
+    assert under("// Fault")[0].verdict == "violated"
+    for header in ("// Faults that may occur", "// Possible faults:", "// Fualts", "// --- FAULTS ---"):
+        with pytest.raises(InputError, match=r"unknown-section.*`leak`"):
+            under(header)
+
+
+def test_a_setting_is_read_in_any_case_and_generated_names_stay_apart():
+    found = findings(agent("e : true <- a1.", more="// Voirdire: Generate"), "progress: AF success(e)")
+    assert [finding.norm for finding in found if "progress" in finding.norm] == ["progress", "progress (generated)"]

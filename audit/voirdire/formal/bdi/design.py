@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from voirdire.errors import Diagnostic, InputError, Place
 from voirdire.formal.bdi.library import goal_plan_tree
@@ -36,7 +37,8 @@ class AgentDesign:
         inquiry = Inquiry(AgentSystem(self._agent), self._settings, deadline)
         generate = self._settings.generate or not claims
         if generate:
-            claims += transparency_claims(self._agent)
+            taken = {claim.property.name for claim in claims}
+            claims += [_apart(claim, taken) for claim in transparency_claims(self._agent)]
         first, *others = inquiry.findings(claims, self._failing_bases)
         notes = list(first.notes)
         if generate and inquiry.space.complete:
@@ -53,6 +55,13 @@ class AgentDesign:
 
     def simulator(self) -> Stepper:
         return Stepper(AgentSystem(self._agent), self._path)
+
+
+def _apart(generated: Claim, taken: set[str]) -> Claim:
+    """A label has no space, so the new name is free."""
+    if (name := generated.property.name) not in taken:
+        return generated
+    return replace(generated, property=replace(generated.property, name=f"{name} (generated)"))
 
 
 def load(sources: Mapping[str, str]) -> AgentDesign:

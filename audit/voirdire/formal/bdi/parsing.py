@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from lark import Token
@@ -70,10 +71,11 @@ _HEADER = re.compile(
       | (?P<motivations>motivation(?:s|[ ]+rules|[ ]+library(?:[ ]+events)?))
       | (?P<plans>plan(?:s|[ ]+library))
       | (?P<actions>actions?(?:[ ]+descriptions?)?)
-      | (?P<faults>(?:environment[ ]+)?faults)
+      | (?P<faults>(?:environment[ ]+)?faults?)
     )[^\S\n]*:?[^\S\n]*$""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
+_FAULT_WORDS = ("fault", "faults", "failures")
 _SECTIONS = "the sections open with `// Initial belief bases`, `// External events`, `// Plan library` and `// Actions`"
 
 
@@ -85,8 +87,30 @@ def read_agent(source: Source) -> tuple[Agent, list[Diagnostic]]:
     agent = reader.agent
     if not agent.tasks:
         raise InputError(Place(source.path).error("no-event", "the agent has no event to respond to", _SECTIONS))
+    _refuse_lost_faults(source, agent, reader.called)
     agent.bases = agent.bases or {"1": 0}
     return agent, [*check_library(agent), *reader.idle_beliefs()]
+
+
+def _refuse_lost_faults(source: Source, agent: Agent, called: set[str]) -> None:
+    """Under a header that is taken for a comment, a fault would be an action that never happens."""
+    remarks = {
+        number: line
+        for number, line in enumerate(source.text.split("\n"), source.line)
+        if line.lstrip().startswith("//") and re.search(r"\w", line)
+    }
+    for action in agent.actions.values():
+        if action.name in called:
+            continue
+        for number in sorted((number for number in remarks if number < action.place.line), reverse=True):
+            if _HEADER.match(remarks[number]):
+                break
+            if any(
+                get_close_matches(word, _FAULT_WORDS, 1, 0.8) for word in re.findall(r"\w+", remarks[number].lower())
+            ):
+                message = f"this line is a comment, so `{action.name}` would be an action that no plan calls"
+                hint = "open the faults with `// Faults` alone on its line, or else reword the comment"
+                raise InputError(Place(source.path, number).error("unknown-section", message, hint))
 
 
 def _sections(source: Source) -> Iterator[tuple[str, Source]]:
@@ -105,6 +129,7 @@ class _Reader:
         self._tested: dict[str, Place] = {}
         self._tasks: dict[str, Task] = {}
         self._plans = self._denied = 0
+        self.called: set[str] = set()
 
     def read(self, start: str, source: Source) -> None:
         self._source, self._section = source, start
@@ -191,6 +216,7 @@ class _Reader:
     def _body(self, node: Any) -> Body:
         place = self._source.place(node)
         if node.data == "call":
+            self.called.add(str(node.children[0]))
             return Body("call", place, str(node.children[0]))
         if node.data == "goal":
             success, body, failure = node.children

@@ -29,28 +29,28 @@ def transparency_claims(agent: Agent) -> Iterator[Claim]:
         "progressing",
         "!pending(e)",
         lambda task: Formula("not", (atom(("pending", task)),)),
-        "An intention that is being progressed is never pending.",
+        "An intention that is being progressed must never be pending.",
     )
     yield of_each_event(
         "observability 2",
         "finished",
         "AF (success(e) & !failure(e))",
         lambda task: _ends_in("success", "failure", task),
-        "When an intention is complete, its event eventually succeeds.",
+        "When an intention is complete, its event must eventually succeed.",
     )
     yield of_each_event(
         "observability 3",
         "blocked",
         "AF (failure(e) & !success(e))",
         lambda task: _ends_in("failure", "success", task),
-        "When an intention is blocked, its event eventually fails.",
+        "When an intention is blocked, its event must eventually fail.",
     )
     yield of_each_event(
         "progress",
         "finished",
         "progress(e) = 100%",
         lambda task: atom(("progress", task, "=", Fraction(1))),
-        "The estimate of progress is whole when an intention is complete.",
+        "The estimate of progress must be whole when an intention is complete.",
     )
     for place, task in enumerate(agent.tasks):
         if task.motives:
@@ -59,7 +59,7 @@ def transparency_claims(agent: Agent) -> Iterator[Claim]:
                 "or", tuple(atom(("condition", motive), motive.text) for motive in task.motives), text=motives
             )
             statement = f"AG ({motives} -> AF adopted({task.identifier}))"
-            words = f"When the agent believes {motives}, it eventually adopts {task.event}."
+            words = f"When the agent believes {motives}, it must eventually adopt {task.event}."
             formula = whenever(premise, all_runs("F", atom(("adopted", place))))
             yield Claim(Property(f"attention {task.identifier}", statement, task.place.line, words), formula)
 

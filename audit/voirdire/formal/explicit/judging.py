@@ -26,6 +26,8 @@ class Claim:
     sweeping: bool = False
     """It says one thing of many events or agents, and is vacuous only if it is so for them all."""
     notes: Sequence[str] = ()
+    has_antecedents: bool = True
+    """False if `vacuous` tells the whole of it, and no part of the formula is to be taken for an implication."""
 
 
 class Inquiry:
@@ -79,7 +81,9 @@ class Inquiry:
                 space, grow = self._new_space(self._settings.most // _SECOND_LOOK), True
                 answer = check(space, claim.formula)
             if answer.holds:
-                vacuous = claim.vacuous or self._vacuity(claim, idle_premises(space, claim.formula, grow=grow), notes)
+                vacuous = claim.vacuous
+                if claim.has_antecedents and not vacuous:
+                    vacuous = self._vacuity(claim, idle_premises(space, claim.formula, grow=grow), notes)
         except Exhausted as error:
             answer, cause = Answer(None), str(error)
         if answer.holds and claim.sweeping and not self.space.complete:

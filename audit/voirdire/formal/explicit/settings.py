@@ -8,7 +8,7 @@ from voirdire.errors import InputError
 from voirdire.formal.explicit.syntax import Source
 from voirdire.limits import EXPLICIT_STATES
 
-_SETTING = re.compile(r"^[ \t]*(?://|%|#)[ \t]*voirdire:[ \t]*(.*)$", re.MULTILINE)
+_SETTING = re.compile(r"^[ \t]*(?://+|%+|#+)[ \t]*voirdire[ \t]*:[ \t]*(.*)$", re.MULTILINE | re.IGNORECASE)
 _HINT = "the settings are `on-the-fly`, `generate` and `max-states N`, one to a line"
 
 
@@ -31,7 +31,7 @@ def read_settings(sources: Iterable[Source]) -> Settings:
     settings = Settings()
     for source in sources:
         for match in _SETTING.finditer(source.text):
-            words = match[1].strip()
+            words = match[1].strip().lower()
             if words == "on-the-fly":
                 settings = replace(settings, on_the_fly=True)
             elif words == "generate":
