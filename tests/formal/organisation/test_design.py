@@ -61,7 +61,9 @@ def test_the_other_published_files_are_read(shared_data, published):
     assert verdicts(sorted((folder / "auctionhouse").iterdir()))["enact_sally1"] == "upheld"
     for name in ("library", "tender"):
         files = {path.name: path.read_text() for path in (folder / name).iterdir()}
-        assert not load_design(files | {"h.gwen": published["WritingPaper.gwen"]}).warnings
+        # These come without hosts, and the borrowed ones cannot bring their norms' facts about.
+        warnings = load_design(files | {"h.gwen": published["WritingPaper.gwen"]}).warnings
+        assert {warning.code for warning in warnings} == {"never-true"}
 
 
 def test_our_organisation_is_good_and_keeps_its_properties():

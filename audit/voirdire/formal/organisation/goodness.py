@@ -11,6 +11,7 @@ from voirdire.formal.explicit import Claim
 from voirdire.formal.organisation.duties import Duty, duty_of
 from voirdire.formal.organisation.metamodel import Dependency, Metamodel, Norm
 from voirdire.formal.organisation.minds import Mind
+from voirdire.formal.organisation.supply import Supply
 from voirdire.formal.organisation.terms import NOT, Term, signature, subterms, unify, written
 from voirdire.formal.outcomes import Property
 from voirdire.temporal import Formula, all_runs, atom, whenever
@@ -37,8 +38,8 @@ def _says(modality: str, agent: str, term: Term) -> Formula:
 class Survey:
     """All that each agent ever held, in any state."""
 
-    def __init__(self, model: Metamodel, minds: Sequence[Mind]) -> None:
-        self._model = model
+    def __init__(self, model: Metamodel, supply: Supply, minds: Sequence[Mind]) -> None:
+        self._model, self._supply = model, supply
         organisation: dict[str, set[Term]] = {}
         options: dict[str, set[Term]] = {}
         for mind in minds:
@@ -69,11 +70,13 @@ class Survey:
             if duty.violation(self._model.modal) in self._organisation[observer]:
                 whose = "own view" if observer == duty.agent else "view"
                 notes.append(f"On some run, in {observer}'s {whose}, {duty.breach()}.")
-        kept = "is never violated" if norm.forbidden else "is always met, and not after its deadline"
+        kept = "must never be violated" if norm.forbidden else "must always be met, and not after its deadline"
         words = f"The norm {kept}. A bystander who has only not heard is quoted, and decides nothing."
-        vacuous = "" if parts else "the norm is never activated"
+        gap = next((warning.message for warning in self._supply.gaps(norm)), "")
+        vacuous = gap if parts else "the norm is never activated"
         property = Property(name, norm.text, norm.place.line, words)
-        return Claim(property, Formula("and", tuple(parts)), vacuous, sweeping=True, notes=list(dict.fromkeys(notes)))
+        notes = list(dict.fromkeys(notes))
+        return Claim(property, Formula("and", tuple(parts)), vacuous, sweeping=True, notes=notes, has_antecedents=False)
 
     def _anyone_believes(self, query: Term) -> Formula:
         return Formula("or", tuple(_says("B", name, query) for name in self._organisation))

@@ -34,8 +34,11 @@ def settle(workspace: Workspace) -> None:
         workspace.intend(settled)
 
 
-def advance(workspace: Workspace, intention: Term) -> bool:
-    """Take one step of an intention, and return whether there was one. If not, nothing has changed."""
+def advance(workspace: Workspace, intention: Term, *, pause: bool = False) -> bool:
+    """Take one step of an intention, and return whether there was one. If not, nothing has changed.
+
+    With `pause`, stop between choosing a plan and an action that opens it, so that some state holds the action.
+    """
     deeds, planned = intention[1:], False
     if (kind := deeds[0][0]) in RUNNING or kind in _EVENTS:
         chosen = applicable(workspace, workspace.member.host.plans, deeds[0])
@@ -54,6 +57,11 @@ def advance(workspace: Workspace, intention: Term) -> bool:
         workspace.words.append(f"waits for {written(deeds[0][1])}")
     others = list(workspace.intentions)
     others.remove(intention)
+    if pause and planned and deeds and deeds[0][0] == "do":
+        workspace.poised = ("intention", *deeds)
+        workspace.intend([*others, workspace.poised])
+        workspace.words.append(f"means to do {written(deeds[0][1])}")
+        return True
     if answer is None or not deeds or deeds[0][0] in GOAL_MARKS:
         workspace.intend([*others, ("intention", *deeds)])
     else:

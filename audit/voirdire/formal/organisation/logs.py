@@ -3,23 +3,29 @@
 import csv
 import io
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from voirdire.errors import InputError, Place, suggest
+from voirdire.errors import Diagnostic, InputError, Place, suggest
 from voirdire.formal.explicit import Language, Source
 from voirdire.formal.organisation.metamodel import Metamodel
 from voirdire.formal.organisation.reading import TERMS, read_fact
 from voirdire.formal.organisation.terms import Term, is_ground, name_atom, written
 from voirdire.limits import TITLE_LINES
+from voirdire.wording import series
 
+Agent = str | int
 EVERYONE = "*"
 _EVENTS = ("enact", "deact", "achieve", "believe", "retract", "tell", "commit", "drop", "wait")
 _NEEDED = ("agent", "event", "fact")
+_COLUMNS = (*_NEEDED, "to", "time")
+_INTEGER = re.compile(r"0|[1-9][0-9]{0,29}")
+_TIME_LIKE = re.compile(r"time|date|stamp|clock|^(?:when|ts?|at|day|tick)$|[ _]at$")
 _QUOTE = "a fact is a term such as paid(order7), and its cell needs double quotes if it holds a comma"
 _LANGUAGE = Language("?argument: term" + TERMS, starts=("literal",), hints={"literal": _QUOTE})
 
@@ -27,10 +33,10 @@ _LANGUAGE = Language("?argument: term" + TERMS, starts=("literal",), hints={"lit
 @dataclass(frozen=True, slots=True)
 class Event:
     line: int
-    agent: str
+    agent: Agent
     kind: str
     fact: Term
-    to: str
+    to: Agent
     time: float | datetime | None
 
     def __str__(self) -> str:
@@ -41,10 +47,30 @@ class Event:
         return f"{who} {'commits to' if self.kind == 'commit' else self.kind + 's'}{whom} {written(self.fact)}"
 
 
-def read_log(source: Source, model: Metamodel) -> list[Event]:
+def agents_in(events: Iterable[Event]) -> dict[Agent, int]:
+    """Return each agent with the line that first names it."""
+    agents: dict[Agent, int] = {}
+    for event in events:
+        for name in (event.agent, event.to):
+            if name not in ("", EVERYONE):
+                agents.setdefault(name, event.line)
+    return agents
+
+
+def _agent(cell: str) -> Agent:
+    """Return the term by which a fact would name this agent."""
+    if cell in ("", EVERYONE):
+        return cell
+    return int(cell) if _INTEGER.fullmatch(cell) else name_atom(cell)
+
+
+def read_log(source: Source, model: Metamodel, warnings: list[Diagnostic]) -> list[Event]:
+    separator, skipped, header = _header(source)
+    warnings += _unread(source, separator, skipped, header)
+    clocks: dict[str, Any] = {name: None for name in header if "time" not in header and _TIME_LIKE.search(name)}
     events: list[Event] = []
     facts: dict[str, Term] = {}
-    for line, cells in _rows(source):
+    for line, cells in _rows(source, separator, skipped, header):
         place, kind, text = Place(source.path, line), cells["event"].lower(), cells["fact"]
         text = "true" if kind == "wait" else text
         if kind not in _EVENTS:
@@ -53,23 +79,46 @@ def read_log(source: Source, model: Metamodel) -> list[Event]:
             )
         if text not in facts:
             facts[text] = _fact(Source(source.path, text, line))
-        agent, to = (
-            name if name in ("", EVERYONE) else name_atom(name) for name in (cells["agent"], cells.get("to", ""))
-        )
-        if not agent or (kind == "tell" and not to):
+        agent, to = _agent(cells["agent"]), _agent(cells.get("to", ""))
+        if agent == "" or (kind == "tell" and to == ""):
             hint = "write * for everyone"
             raise InputError(
-                place.error("missing-value", f"this row needs a name under `{'to' if agent else 'agent'}`", hint)
+                place.error("missing-value", f"this row needs a name under `{'agent' if agent == '' else 'to'}`", hint)
             )
         if kind in ("enact", "deact") and facts[text] not in model.roles:
             raise InputError(place.error("unknown-role", f"`{text}` is no role", suggest(text, model.roles)))
         time = _time(cells["time"], events[-1].time if events else None, place) if "time" in cells else None
+        _check_order(clocks, cells, place)
         events.append(Event(line, agent, kind, facts[text], to, time))
     return events
 
 
-def _rows(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
-    separator, skipped, header = _header(source)
+def _unread(source: Source, separator: str, skipped: int, header: list[str]) -> Iterator[Diagnostic]:
+    """Warn of the titles and columns that are passed over, and refuse to pass over an event."""
+    for number, line in enumerate(islice(io.StringIO(source.text), skipped - 1), 1):
+        place, cells = Place(source.path, number), [cell.strip().strip('"').lower() for cell in line.split(separator)]
+        if len(cells) > 1 and not set(cells).isdisjoint(_EVENTS):
+            raise InputError(place.error("syntax", "this event stands above the header", "move the header to the top"))
+        if any(cells):
+            yield place.warning("ignored-line", "this line stands above the header, and is not read")
+    if others := [name for name in header if name and name not in _COLUMNS]:
+        timed = "time" not in header and any(map(_TIME_LIKE.search, others))
+        hint = "times are read only from a column called `time`" if timed else ""
+        message = f"nothing is read from {series(f'`{name}`' for name in others)}"
+        yield Place(source.path, skipped).warning("ignored-column", message, hint)
+
+
+def _check_order(clocks: dict[str, Any], cells: dict[str, str], place: Place) -> None:
+    """Rows are taken in order, which would mislead if what looks like their time runs backwards."""
+    for name, before in clocks.items():
+        now = _moment(cells[name])
+        if None not in (now, before) and isinstance(now, datetime) == isinstance(before, datetime) and now < before:
+            hint = "sort the log by it, or rename the column if it is not the time of the event"
+            raise InputError(place.error("bad-time", f"`{name}` is earlier than in the row above", hint))
+        clocks[name] = before if now is None else now
+
+
+def _rows(source: Source, separator: str, skipped: int, header: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     reader = csv.reader(
         islice(io.StringIO(source.text), skipped, None), delimiter=separator, skipinitialspace=True, strict=True
     )
@@ -94,7 +143,7 @@ def _header(source: Source) -> tuple[str, int, list[str]]:
         for separator in ",;\t|":
             names = [name.strip().strip('"').strip().lower() for name in line.split(separator)]
             if set(_NEEDED) <= set(names):
-                if twice := [name for name in (*_NEEDED, "to", "time") if names.count(name) > 1]:
+                if twice := [name for name in _COLUMNS if names.count(name) > 1]:
                     raise InputError(
                         Place(source.path, number).error("duplicate", f"there are two columns `{twice[0]}`")
                     )
@@ -111,13 +160,18 @@ def _fact(source: Source) -> Term:
     return fact
 
 
-def _time(text: str, before: Any, place: Place) -> Any:
+def _moment(text: str) -> Any:
     time: Any = None
     with suppress(ValueError):
         time = datetime.fromisoformat(text)
         time = time if time.tzinfo else time.replace(tzinfo=UTC)
     with suppress(ValueError):
         time = (int(text) if text.isdecimal() else float(text)) if math.isfinite(float(text)) else None
+    return time
+
+
+def _time(text: str, before: Any, place: Place) -> Any:
+    time = _moment(text)
     if time is None or (before is not None and isinstance(before, datetime) != isinstance(time, datetime)):
         hint = "write every time as a number such as 12.5, or every time as a date such as 2024-03-01T09:30"
         raise InputError(place.error("bad-time", f"`{text}` cannot be read as a time", hint))

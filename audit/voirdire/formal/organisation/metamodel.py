@@ -7,7 +7,17 @@ from typing import Any
 from voirdire.errors import Diagnostic, InputError, Place, suggest
 from voirdire.formal.explicit import Language, Source
 from voirdire.formal.organisation.reading import TERMS, read_term
-from voirdire.formal.organisation.terms import LIST, NOT, Term, Variable, signature, subterms, written
+from voirdire.formal.organisation.terms import (
+    LIST,
+    NOT,
+    Signature,
+    Term,
+    Variable,
+    signature,
+    stored,
+    subterms,
+    written,
+)
 
 _LANGUAGE = Language(
     r"""
@@ -112,6 +122,11 @@ class Metamodel:
     clauses: list[Clause] = field(default_factory=list)
     modal: bool = False
     """Whether it is of AORTA's 2015 version, whose `NORMS:` oblige or forbid."""
+
+    def declared(self) -> set[Signature]:
+        """Return the predicates that are listed as objectives."""
+        lists = (*self.roles.values(), *([objective, *parts] for objective, parts in self.objectives))
+        return {signature(stored(objective)) for objectives in lists for objective in objectives}
 
     def facts(self) -> Iterator[Term]:
         """Yield what every agent knows of the organisation (the paper's Definition 1)."""

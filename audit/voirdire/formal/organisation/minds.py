@@ -41,6 +41,8 @@ class Mind(NamedTuple):
     """Each message is the base that it is for, or `+` or `-` for a percept, and a fact."""
     act: Term = None
     """The last organisational action, if a property asks for it."""
+    poised: Term = None
+    """The intention whose plan has just been chosen, and whose first action is the next step of the whole system."""
 
 
 def goals_of(intentions: Iterable[Term]) -> list[Term]:
@@ -61,12 +63,13 @@ class Workspace:
         self.sent: list[tuple[Term, tuple[str, Term]]] = []
         self.deed: Term = None
         """The action that the host performed."""
+        self.poised: Term = None
         self.percepts: list[tuple[str, Term]] = []
 
     def mind(self) -> Mind:
         intentions = tuple(sorted(self.intentions, key=self.member.order))
         facts = frozenset(self.organisation), frozenset(self.options)
-        return Mind(self.member, frozenset(self.beliefs), intentions, *facts, act=self.act)
+        return Mind(self.member, frozenset(self.beliefs), intentions, *facts, act=self.act, poised=self.poised)
 
     def _count_goals(self) -> None:
         self.knowledge.bases["goal"] = Base(goals_of(self.intentions), self.member.order)

@@ -1,6 +1,6 @@
 """Judge an event log by an organisation's norms, in each agent's view and in that of the whole log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -8,7 +8,7 @@ from voirdire.errors import Diagnostic, InputError, Place, closest
 from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.goodness import norm_names
 from voirdire.formal.organisation.knowledge import CLOCK
-from voirdire.formal.organisation.logs import EVERYONE, Event
+from voirdire.formal.organisation.logs import EVERYONE, Agent, Event, agents_in
 from voirdire.formal.organisation.metamodel import Metamodel, Norm
 from voirdire.formal.organisation.terms import signature, subterms, written
 from voirdire.formal.organisation.views import Case, View
@@ -39,10 +39,9 @@ def log_warnings(path: str, events: Sequence[Event], organisation: Organisation)
 
 
 class Monitor:
-    def __init__(self, model: Metamodel, events: Sequence[Event]) -> None:
-        self._model, self._events = model, events
-        names = (name for event in events for name in (event.agent, event.to) if name not in ("", EVERYONE))
-        self._agents = list(dict.fromkeys(names))
+    def __init__(self, model: Metamodel, events: Sequence[Event], slips: Mapping[Norm, Sequence[Diagnostic]]) -> None:
+        self._model, self._events, self._slips = model, events, slips
+        self._agents = list(agents_in(events))
         self._views = {observer: View(model, observer, self._agents) for observer in (None, *self._agents)}
 
     def findings(self, title: str, deadline: Deadline) -> list[Finding]:
@@ -57,7 +56,7 @@ class Monitor:
         clocked = _reads_clock(self._model)
         for time, group in groupby(self._events, lambda event: event.line if event.time is None else event.time):
             together = list(group)
-            touched: dict[str | None, Event] = {}
+            touched: dict[Agent | None, Event] = {}
             if clocked and isinstance(together[0].time, int | float):
                 assert isinstance(time, int | float)
                 touched = dict.fromkeys(self._views, together[0])
@@ -70,16 +69,16 @@ class Monitor:
                 touched.update(dict.fromkeys(self._apply(event), event))
             self._review(touched, deadline)
 
-    def _review(self, touched: dict[str | None, Event], deadline: Deadline) -> None:
+    def _review(self, touched: dict[Agent | None, Event], deadline: Deadline) -> None:
         while touched:
             deadline.check()
             observer, event = touched.popitem()
             self._views[observer].review(event)
 
-    def _named(self, name: str) -> list[str]:
+    def _named(self, name: Agent) -> list[Agent]:
         return self._agents if name == EVERYONE else [name]
 
-    def _apply(self, event: Event) -> Sequence[str | None]:
+    def _apply(self, event: Event) -> Sequence[Agent | None]:
         """Return the observers of an event. Roles are public, and to be told a fact does not make it so."""
         if event.kind == "wait":
             return []
@@ -88,7 +87,7 @@ class Monitor:
                 for agent in self._named(event.agent):
                     view.cast(agent, event.fact, playing=event.kind == "enact")
             return list(self._views)
-        observers: list[str | None] = (
+        observers: list[Agent | None] = (
             [*self._named(event.to)] if event.kind == "tell" else [None, *self._named(event.agent)]
         )
         base = "goal" if event.kind in ("commit", "drop") else "bel"
@@ -110,12 +109,14 @@ class Monitor:
             if not (case.closed or case.violated or norm.forbidden)
             and (observer is None or not (case.duty in recorded or cause or self._is_met(case)))
         }
+        slips = [f"{slip.message} (line {slip.line})" for slip in self._slips[norm]]
+        cause = cause or next(iter(slips), "")
         if unmet and not cause:
             duty, case = next(iter(unmet.items()))
             owed = f"{written(duty.agent)} has owed {written(duty.objective)} since line {case.activated.line}"
             cause = f"the log ends with {count(len(unmet), 'obligation')} open, and {owed}"
         told = [_accusation(observer, case) for observer, case in (*breaches, *hearsay)]
-        notes = told[bool(breaches) :]
+        notes = [f"Check the spelling: {slip}." for slip in slips if breaches or slip != cause] + told[bool(breaches) :]
         if len(notes) > _LISTED:
             notes[_LISTED:] = [f"... and {len(notes) - _LISTED:,} more."]
         return property_finding(
@@ -142,18 +143,18 @@ class Monitor:
         return False
 
 
-def _whose(observer: str | None, case: Case) -> str:
+def _whose(observer: Agent | None, case: Case) -> str:
     if observer is None:
         return "the view of the whole log"
     return f"{observer}'s own view" if observer == case.duty.agent else f"{observer}'s view, which decides nothing"
 
 
-def _accusation(observer: str | None, case: Case) -> str:
+def _accusation(observer: Agent | None, case: Case) -> str:
     assert case.violated is not None
     return f"In {_whose(observer, case)}, {case.duty.breach()} (line {case.violated.line})."
 
 
-def _trace(observer: str | None, case: Case) -> Trace:
+def _trace(observer: Agent | None, case: Case) -> Trace:
     ending = "The prohibition expires." if case.duty.forbidden else "It is met, too late."
     turns = {"The norm is activated.": case.activated, "It is violated.": case.violated, ending: case.closed}
     steps = [

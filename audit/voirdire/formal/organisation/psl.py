@@ -6,11 +6,15 @@ from typing import Any
 from voirdire.errors import Diagnostic, InputError, closest, suggest
 from voirdire.formal.explicit import Claim, Language, Source, refuse_blank
 from voirdire.formal.organisation.assembly import Organisation
+from voirdire.formal.organisation.duties import Duty
 from voirdire.formal.organisation.metamodel import ACTIONS
 from voirdire.formal.organisation.reading import TERMS, read_term
-from voirdire.formal.organisation.terms import BASES, LIST, Term, Variable, signature, subterms
+from voirdire.formal.organisation.supply import Supply, questions
+from voirdire.formal.organisation.system import ASKED_BASES
+from voirdire.formal.organisation.terms import BASES, LIST, Term, Variable, resolve, signature, stored, subterms, unify
 from voirdire.formal.outcomes import Property
 from voirdire.temporal import FALSE, TRUE, Formula, atom
+from voirdire.wording import series
 
 _HINT = "a property is `name: formula`, as in `done: [](G(bob, task) -> <>B(bob, task))`; there is no next operator"
 _LANGUAGE = Language(
@@ -48,16 +52,19 @@ _BUILT_IN = [
     *((base, 1) for base in BASES),
 ]
 _MODAL = [("norm", 4), ("norm", 5), ("viol", 4), ("obliged", 0), ("forbidden", 0)]
+_CONTENTS = {"bel": "belief", "goal": "goal", "org": "organisational belief", "opt": "option", "cap": "capability"}
 
 
 class PslReader:
-    def __init__(self, organisation: Organisation) -> None:
+    def __init__(self, organisation: Organisation, supply: Supply) -> None:
+        self._model, self._supply = organisation.model, supply
         society = organisation.society
         self._agents = list(society.hosts)
         norms = _MODAL if organisation.model.modal else [("obl", 4), ("viol", 3)]
         self._vocabulary = {*organisation.vocabulary, *_BUILT_IN, *norms, *ACTIONS}
         deeds = [deed for host in society.hosts.values() for plan in host.plans for deed in plan.deeds]
-        self._actions = {*ACTIONS, *(signature(subject) for kind, subject in deeds if kind == "do")}
+        self._deeds = {signature(subject) for kind, subject in deeds if kind == "do"}
+        self._actions = {*ACTIONS, *self._deeds}
         perceived = [subject for effect in society.effects for kind, subject in effect.deeds if kind == "+"]
         self._percepts = set(map(signature, (*society.percepts, *perceived)))
         self._names: set[str] = set()
@@ -119,7 +126,7 @@ class PslReader:
         """A fact that can never be true would make its negation pass, whatever the agents do."""
         what, known = {
             "A": ("action", self._actions),
-            "ItD": ("action", self._actions),
+            "ItD": ("host action", self._deeds),
             "P": ("percept", self._percepts),
         }.get(modality, ("predicate", self._vocabulary))
         for part in subterms(term):
@@ -133,6 +140,30 @@ class PslReader:
                 self._unknown.append(message)
                 return
             what, known = "name", self._vocabulary
+        if base := ASKED_BASES.get("G" if modality == "I" else modality):
+            self._check_base(base, term, node, source)
+
+    def _check_base(self, base: str, term: Term, node: Any, source: Source) -> None:
+        for asked, fact in questions(term, {}, base):
+            name, arity = signature(fact)
+            if not self._supply.has_predicate(asked, fact):
+                message = f"no {_CONTENTS[asked]} is ever {name}/{arity}"
+                self.warnings.append(source.place(node).warning("wrong-base", message, self._where_to_ask(fact)))
+                self._unknown.append(message)
+            elif name == "viol":
+                self._unknown += self._gaps_behind(stored(fact))
+
+    def _where_to_ask(self, fact: Term) -> str:
+        homes = [modality for modality, base in ASKED_BASES.items() if self._supply.has_predicate(base, fact)]
+        homes += ["D"] * (signature(fact) in self._actions)
+        return f"ask it with {series(homes, 'or')}" if homes else "no plan, belief, percept or rule produces it"
+
+    def _gaps_behind(self, violation: Term) -> Iterator[str]:
+        """Yield why a norm that the violation would be of cannot be put to the test."""
+        for norm in self._model.norms:
+            duty = Duty(norm.bearer, norm.role, norm.forbidden, norm.objective, norm.deadline)
+            if unify(resolve(duty.violation(self._model.modal), {}, "norm"), violation, {}) is not None:
+                yield from (f"for the norm `{norm.text}`, {gap.message}" for gap in self._supply.gaps(norm))
 
 
 def _surprises(node: Any) -> Iterator[tuple[str, Any]]:

@@ -24,7 +24,7 @@ from voirdire.wording import series
 
 State = tuple[int, ...]
 Message = tuple[str, Term]
-_BASES = {"B": "bel", "G": "goal", "Org": "org", "Opt": "opt", "C": "cap"}
+ASKED_BASES = {"B": "bel", "G": "goal", "Org": "org", "Opt": "opt", "C": "cap"}
 _SPECIFIED = ("role", "obj", "dep", "cond", *BUILT_IN)
 _WORKSPACES = 4096
 
@@ -45,13 +45,13 @@ class _Turn(NamedTuple):
 
 
 class OrganisationSystem:
-    def __init__(self, organisation: Organisation, *, keep_acts: bool = False) -> None:
+    def __init__(self, organisation: Organisation, *, keep_acts: bool = False, show_choices: bool = False) -> None:
         self.names = list(organisation.society.hosts)
         self.minds: list[Mind] = []
         self._worlds: list[World] = []
         self._numbers: dict[Mind | World, int] = {}
         self._turns: dict[int, list[_Turn]] = {}
-        self._held, self._keep_acts = 0, keep_acts
+        self._held, self._keep_acts, self._show_choices = 0, keep_acts, show_choices
         self._deliver = lru_cache(None)(self._delivered)
         self._workspace = lru_cache(_WORKSPACES)(lambda number: Workspace(self.minds[number]))
         self._truths: dict[tuple[str, Term], Callable[[int], bool]] = {}
@@ -75,6 +75,12 @@ class OrganisationSystem:
         return self._number(mind._replace(inbox=mind.inbox - overtaken | {message}))
 
     def _work_out_turns(self, mind: Mind) -> Iterator[_Turn]:
+        if mind.poised is not None:
+            host = Workspace(mind)
+            advance(host, mind.poised)
+            number = self._number(host.mind()._replace(inbox=mind.inbox))
+            yield _Turn(number, (), host.deed, tuple(host.percepts), tuple(host.words), None)
+            return
         cycle = Workspace(mind)
         act = run_cycle(cycle, mind.inbox)
         cycle.act = (act or mind.act) if self._keep_acts else None
@@ -84,7 +90,7 @@ class OrganisationSystem:
         # What the cycle has just brought waits for the next step, so that some state shows it.
         for intention in dict.fromkeys(each for each in after.intentions if each in mind.intentions):
             host = Workspace(after)
-            if advance(host, intention):
+            if advance(host, intention, pause=self._show_choices):
                 stepped = True
                 words = (*cycle.words, *host.words)
                 yield _Turn(self._number(host.mind()), sent, host.deed, tuple(host.percepts), words, act)
@@ -92,7 +98,11 @@ class OrganisationSystem:
             yield _Turn(self._number(after), sent, None, (), tuple(cycle.words), act)
 
     def _steps(self, state: State) -> Iterator[tuple[State, int, _Turn]]:
-        for agent, number in enumerate(state[:-1]):
+        movers = list(enumerate(state[:-1]))
+        if self._show_choices:
+            # Nothing comes between a choice and its action, so showing it adds no interleaving.
+            movers = [mover for mover in movers if self.minds[mover[1]].poised is not None] or movers
+        for agent, number in movers:
             if (turns := self._turns.get(number)) is None:
                 turns = self._turns[number] = list(self._work_out_turns(self.minds[number]))
             for turn in turns:
@@ -149,7 +159,7 @@ class OrganisationSystem:
         return world.action is not None and world.action[0] == agent and _matches(action, [world.action[1]])
 
     def _mind_test(self, modality: str, term: Term) -> Callable[[int], bool]:
-        base, fact = _BASES.get(modality), stored(term)
+        base, fact = ASKED_BASES.get(modality), stored(term)
         key = signature(fact)
 
         def test(number: int) -> bool:

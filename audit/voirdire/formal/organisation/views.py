@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from voirdire.formal.organisation.duties import Duty, arising, fate
 from voirdire.formal.organisation.knowledge import CLOCK, Base, Clauses, Knowledge, index_clauses
-from voirdire.formal.organisation.logs import Event
+from voirdire.formal.organisation.logs import Agent, Event
 from voirdire.formal.organisation.metamodel import Metamodel, Norm
 from voirdire.formal.organisation.terms import (
     BASES,
@@ -84,11 +84,13 @@ class _Triggers:
 class View:
     """`observer` is None for the view of the whole log, in which `me` is whoever bears the norm."""
 
-    def __init__(self, model: Metamodel, observer: str | None, agents: list[str]) -> None:
+    def __init__(self, model: Metamodel, observer: Agent | None, agents: list[Agent]) -> None:
         self._model, self._observer = model, observer
         clauses = index_clauses(model.clauses)
         bases = {base: Base() for base in BASES}
-        bases["bel"] = Base([*(("agent", agent) for agent in agents), *([("me", observer)] if observer else [])])
+        bases["bel"] = Base(
+            [*(("agent", agent) for agent in agents), *([("me", observer)] if observer is not None else [])]
+        )
         self.knowledge = Knowledge(bases, Base(map(stored, model.facts())), clauses)
         self._triggers = {norm: _Triggers(norm, clauses) for norm in model.norms}
         self._players: dict[Term, dict[Term, None]] = {}
@@ -103,7 +105,7 @@ class View:
         if facts.add(fact) if true else facts.remove(fact):
             self._changed.append(fact)
 
-    def cast(self, agent: str, role: Term, *, playing: bool) -> None:
+    def cast(self, agent: Agent, role: Term, *, playing: bool) -> None:
         self.change("org", ("rea", agent, role), true=playing)
         players = self._players.setdefault(role, {})
         if playing:

@@ -1,0 +1,129 @@
+"""What a design can ever put in each base. A query about anything else is false whatever the agents do."""
+
+from collections.abc import Iterator
+
+from voirdire.errors import Diagnostic, closest
+from voirdire.formal.organisation.assembly import Organisation
+from voirdire.formal.organisation.knowledge import BUILT_IN, Clauses, index_clauses
+from voirdire.formal.organisation.metamodel import Norm, Rule
+from voirdire.formal.organisation.terms import (
+    BASES,
+    NOT,
+    Signature,
+    Term,
+    Variable,
+    resolve,
+    signature,
+    stored,
+    subterms,
+    unify,
+    written,
+)
+
+_ANY = Variable("_")
+
+
+def questions(query: Term, clauses: Clauses, base: str = "bel", *, denied: bool = True) -> Iterator[tuple[str, Term]]:
+    """Yield each fact that a query asks of a base, through its rules. With `denied`, those under a negation too."""
+    waiting, followed = [(base, query)], set()
+    while waiting:
+        base, query = waiting.pop()
+        functor, arity = key = signature(query)
+        if functor in (",", ";") or (functor == NOT and denied):
+            waiting += [(base, part) for part in query[:0:-1]]
+        elif functor in BASES and arity == 1:
+            waiting.append((functor, query[1]))
+        elif key == ("findall", 3):
+            waiting += [(base, query[2])] * denied
+        elif type(query) is not Variable and (functor not in BUILT_IN or _is_namesake(key)):
+            yield base, query
+            if (base, key) not in followed:
+                followed.add((base, key))
+                waiting += [("bel", clause.body) for clause in clauses.get((base, key), ())]
+
+
+def _is_namesake(key: Signature) -> bool:
+    return key[0] in ("member", "length") and key[1] != 2
+
+
+def _pattern(name: str, arity: int) -> Term:
+    return (name, *(Variable(f"_{place}") for place in range(arity)))
+
+
+class Supply:
+    def __init__(self, organisation: Organisation) -> None:
+        model, society = organisation.model, organisation.society
+        hosts = society.hosts.values()
+        self._model = model
+        self.clauses = index_clauses([*model.clauses, *(clause for host in hosts for clause in host.clauses)])
+        plans = [plan for host in hosts for plan in host.plans]
+        deeds = [deed for plan in (*plans, *society.effects) for deed in plan.deeds]
+        duties = [("norm", 5), ("viol", 4)] if model.modal else [("obl", 4), ("viol", 3)]
+        options = [("role", 1), ("obj", 1), ("send", 3), *([("norm", 4), ("viol", 4)] if model.modal else [])]
+        self._facts: dict[str, list[Term]] = {
+            "bel": [
+                *((name, host.name) for host in hosts for name in ("me", "agent")),
+                _pattern("sent", 2),
+                *society.percepts,
+                *(belief for host in hosts for belief in host.beliefs),
+                *(subject for kind, subject in deeds if kind == "+"),
+            ],
+            "goal": [
+                *(goal[1] for host in hosts for goal in host.goals),
+                *(subject[1] for kind, subject in deeds if kind == "+!"),
+            ],
+            "org": [*model.facts(), *(_pattern(*key) for key in (("rea", 2), *duties))],
+            "opt": [_pattern(*key) for key in options],
+            "cap": [plan.trigger[1] for plan in plans if plan.trigger[0] == "achieve"],
+        }
+        for (base, _), clauses in self.clauses.items():
+            self._facts[base] += [clause.head for clause in clauses]
+        for rules in organisation.rules.values():
+            for rule in rules:
+                self._add_results(rule)
+        self._facts = {
+            base: list(dict.fromkeys(resolve(fact, {}, "supplied") for fact in facts))
+            for base, facts in self._facts.items()
+        }
+
+    def _add_results(self, rule: Rule) -> None:
+        kind, subject = rule.action[0], rule.action[-1]
+        if kind not in ("commit", "send"):
+            return
+        base = "goal" if kind == "commit" else "bel"
+        if kind == "send" and type(subject) is tuple and subject[0] in BASES:
+            base, subject = subject[:2]
+        if type(subject) is not Variable:
+            self._facts[base].append(subject)
+        elif subject not in subterms(rule.option):
+            # What is only passed on from one agent's base to another's is nothing new.
+            relayed = any(signature(part) == (base, 1) and part[1] == subject for part in subterms(rule.context))
+            self._facts[base] += [] if relayed else [_ANY]
+        elif base == "goal" or signature(rule.option) != ("send", 3) or rule.option[2] != "tell":
+            self._facts[base] += [each.objective for each in self._model.norms]
+            self._facts[base] += [each.objective for each in self._model.dependencies]
+
+    def has_predicate(self, base: str, fact: Term) -> bool:
+        return any(type(each) is Variable or signature(each) == signature(fact) for each in self._facts[base])
+
+    def _has(self, base: str, fact: Term) -> bool:
+        return any(unify(stored(fact), each, {}) is not None for each in self._facts[base])
+
+    def _can_hold(self, query: Term) -> bool:
+        functor = signature(query)[0]
+        if functor in (",", ";"):
+            return (all if functor == "," else any)(map(self._can_hold, query[1:]))
+        return all(self._has(*question) for question in questions(query, self.clauses, denied=False))
+
+    def gaps(self, norm: Norm) -> Iterator[Diagnostic]:
+        """Warn of what would have to come about for a norm to be tested, and cannot."""
+        parts = {"deadline": norm.deadline, "condition": norm.condition}
+        parts |= {"forbidden state": norm.objective} if norm.forbidden else {}
+        declared = self._model.declared()
+        for what, query in parts.items():
+            for base, fact in questions(query, self.clauses, denied=False):
+                # A declared objective is no slip, so it matters only if the query has no other way to hold.
+                if not self._has(base, fact) and not (signature(fact) in declared and self._can_hold(query)):
+                    match = closest(written(fact), map(written, self._facts[base]))
+                    message = f"no plan, belief, percept or rule can produce `{written(fact)}`, which its {what} needs"
+                    yield norm.place.warning("never-true", message, f"did you mean {match}?" if match else "")
