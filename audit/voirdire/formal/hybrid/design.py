@@ -6,7 +6,7 @@ from pathlib import PurePath
 from voirdire.errors import Diagnostic, InputError, Place
 from voirdire.formal.hybrid.clashes import clashes
 from voirdire.formal.hybrid.effort import interleave
-from voirdire.formal.hybrid.judging import judge
+from voirdire.formal.hybrid.judging import judge, mind_timelocks
 from voirdire.formal.hybrid.questions import Question, read_question
 from voirdire.formal.hybrid.reading import Model, read_yaml
 from voirdire.formal.hybrid.spaceex import read_spaceex
@@ -32,6 +32,7 @@ class HybridDesign:
             property_finding(question.property, None, cause=str(end)) if isinstance(end := ends[n], Exhausted) else end
             for n, question in enumerate(questions)
         ]
+        findings = mind_timelocks(self.model, list(zip(questions, findings, strict=True)), deadline)
         # A range is a measurement, which cannot fail, so ranges alone are no pass.
         return findings if any(each.kind != "range" for each in questions) else [*findings, nothing_to_check()]
 

@@ -27,7 +27,7 @@ class Dynamics:
         self.invariant = cache(lambda where: [self.row(each) for each in network.invariant(where)])
         self._rates_of = cache(lambda flow: self.everything.meet(map(self.row, flow)))
         self.rates = cache(lambda where: self._rates_of(network.flow(where)))
-        self._assignments = cache(self._solve)
+        self.assignments = cache(self._solve)
 
     def condition(self, rows: Iterable[Row]) -> Condition:
         names = (linear.ONE, linear.PRIME, *self.columns)
@@ -65,9 +65,12 @@ class Dynamics:
             return frame
         return None if (admitted := self.admit(frame, where)) is None else admitted.frame
 
-    def wait(self, frame: Frame, where: Where, *, backwards: bool = False) -> list[Polyhedron]:
-        """Return where waiting leads from a set that keeps the invariants, or where it leads there from."""
-        frames = [frame]
+    def wait(self, frame: Frame, where: Where, *, backwards: bool = False, strictly: bool = False) -> list[Polyhedron]:
+        """Return where waiting leads from a set that keeps the invariants, or where it leads there from.
+
+        With `strictly`, some time must pass.
+        """
+        frames = [] if strictly else [frame]
         if (rates := self.rates(where)) is not None:
             speeds = rates.frame
             if backwards:
@@ -75,7 +78,7 @@ class Dynamics:
             directions = [reduced((0, *each[1:])) for each in speeds.points + speeds.limits if any(each[FIRST:])]
             later = frame._replace(rays=frame.rays + directions + speeds.rays, lines=frame.lines + speeds.lines)
             freed = [each for each in speeds.rays + speeds.lines if not _spans(frame.lines, each)]
-            if speeds.limits or freed:
+            if strictly or speeds.limits or freed:
                 # Such rates can only be had by letting some time pass, so the whole need not be convex.
                 moved = [_shift(point, speed) for point in frame.points for speed in speeds.points]
                 frames.append(later._replace(points=moved, limits=frame.points + frame.limits))
@@ -86,7 +89,7 @@ class Dynamics:
     def after(self, region: Polyhedron, reset: Reset) -> Frame | None:
         if not reset:
             return region.frame
-        if (solved := self._assignments(reset)) is None:
+        if (solved := self.assignments(reset)) is None:
             return self._relate(region, reset, backwards=False)
         scale, formulas = solved
 

@@ -33,6 +33,17 @@ class Meter:
         return cost / _OPERATIONS_A_SECOND
 
 
+def within(task: Task[T], cost: float) -> T:
+    """Return a task's result, unless it costs more than this."""
+    try:
+        while cost > 0:
+            cost -= next(task)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    raise Exhausted("the effort set aside for it ran out")
+
+
 def interleave(tasks: Sequence[Task[T]], shares: Sequence[float]) -> Iterator[float | tuple[int, T | Exhausted]]:
     """Always resume the task that has cost least for its share. Yield costs, and each task's position and end."""
     spent = dict.fromkeys(range(len(tasks)), 0.0)

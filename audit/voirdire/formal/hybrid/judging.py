@@ -1,24 +1,30 @@
 """From the answers about reachability to the finding on one property."""
 
+from collections import Counter
+from fractions import Fraction
 from typing import Literal
 
 from voirdire.formal.hybrid import linear, telling
 from voirdire.formal.hybrid.deciding import Answer, highest, reach, strand
-from voirdire.formal.hybrid.effort import Task
+from voirdire.formal.hybrid.effort import Task, within
 from voirdire.formal.hybrid.linear import ONE, TRUE, spell
-from voirdire.formal.hybrid.network import Network
+from voirdire.formal.hybrid.network import TIME, Network, counter
 from voirdire.formal.hybrid.polyhedra import Bound
 from voirdire.formal.hybrid.questions import Question
+from voirdire.formal.hybrid.reading import Model
+from voirdire.formal.hybrid.runs import State
+from voirdire.formal.hybrid.timelocks import stuck_at_start, timelock, unlocked
 from voirdire.formal.outcomes import Deadline, Exhausted, property_finding
 from voirdire.record import Finding, Trace
 from voirdire.wording import count
 
+_ALL_RUNS = ("never", "always", "always reachable")
+_TIMELOCK_EFFORT = 1.0
 _NO_START = "no state meets both the starting values and the invariants of the initial locations"
 
 
 def judge(network: Network, question: Question, deadline: Deadline) -> Task[Finding]:
-    read = linear.names_in(linear.constraints_in(question.condition)) | set(question.quantity)
-    network = network.observing(read - {ONE})
+    network = _observed(network, question)
     if question.kind == "range":
         return (yield from _range(network, question, deadline))
     condition, subject = question.condition, f"`{question.subject}`"
@@ -46,12 +52,60 @@ def judge(network: Network, question: Question, deadline: Deadline) -> Task[Find
     )
 
 
+def mind_timelocks(model: Model, judged: list[tuple[Question, Finding]], deadline: Deadline) -> list[Finding]:
+    """Tell of a timelock beside each upheld claim about all runs, and take back those that are shown to rest on it."""
+    findings = [finding for _, finding in judged]
+    claims = [n for n, (asked, found) in enumerate(judged) if found.verdict == "upheld" and asked.kind in _ALL_RUNS]
+    try:
+        run = within(timelock(model.network, deadline), _TIMELOCK_EFFORT) if claims else None
+    except Exhausted as error:
+        run, note = None, f"Whether the design can stop time was not settled: {error}."
+    else:
+        if run is None:
+            return findings
+        moves = count(sum(state.move is not None for state in run), "move")
+        note = (
+            f"The design can stop time. A run of {moves} comes, at time {spell(run[-1].time)}, to "
+            f"{telling.situation(model.network, run[-1])}. From there no edge can be taken, and time cannot go on."
+        )
+    for n in claims:
+        question, finding = judged[n]
+        if run and not model.horizons and _rests_on(model.network, question, run, deadline):
+            reason = "it would fail if an invariant did not stop time"
+            finding = property_finding(question.property, True, vacuous=reason, route=finding.route)
+        findings[n] = finding.model_copy(update={"notes": [*finding.notes, note]})
+    return findings
+
+
+def _rests_on(network: Network, question: Question, run: list[State], deadline: Deadline) -> bool:
+    if question.kind == "always reachable":
+        return False
+    observed, last = _observed(network, question), run[-1]
+    history = Counter(counter(state.move.label) for state in run if state.move)
+    values = {name: last.time if name == TIME else Fraction(history[name]) for name in observed.variables}
+    where = (*last.where, 0)[: len(observed.automata)]
+    target = question.condition if question.kind == "never" else linear.negate(question.condition)
+    try:
+        freed = unlocked(observed, State(where, {**values, **last.values}), deadline)
+        return within(reach(freed, target, deadline), _TIMELOCK_EFFORT).run is not None
+    except Exhausted:
+        return False
+
+
+def _observed(network: Network, question: Question) -> Network:
+    read = linear.names_in(linear.constraints_in(question.condition)) | set(question.quantity)
+    return network.observing(read - {ONE})
+
+
 def _vacuity(network: Network, question: Question, deadline: Deadline) -> Task[str]:
     try:
         if (yield from reach(network, TRUE, deadline)).run is None:
             return _NO_START
-        if question.premise is not None and (yield from reach(network, question.premise, deadline)).run is None:
-            return "what stands before the arrow never happens"
+        if (yield from stuck_at_start(network, deadline)):
+            return "at the start time cannot pass and no edge can be taken"
+        for premise in question.premises:
+            if (yield from reach(network, premise, deadline)).run is None:
+                return f"what stands before {'an' if question.premises[1:] else 'the'} arrow never happens"
     except Exhausted as error:
         return f"no run was found that puts it to the test before {error}"
     return ""

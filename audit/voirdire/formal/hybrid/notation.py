@@ -69,10 +69,15 @@ class Phrase:
     def condition(self) -> Condition:
         return self._condition(self.tree)
 
-    def premise(self) -> Condition | None:
-        """Return `a` if the whole text is `a -> b`."""
-        first, *others = self.tree.children
-        return self._condition(first.children[0]) if first.data == "implies" and not others else None
+    def premises(self) -> Iterator[Condition]:
+        """Yield what must happen for each `a -> b` among the conjuncts to be tested. For `a -> b -> c`, both."""
+        for node in _conjuncts(self.tree):
+            chain = []
+            while node.data == "implies":
+                chain.append(self._condition(node.children[0]))
+                node = node.children[1]
+            if chain:
+                yield all_of(chain)
 
     def invariant(self) -> tuple[Constraint, ...]:
         return tuple(each for node in _conjuncts(self.tree) for each in self._convex(node, "an invariant"))

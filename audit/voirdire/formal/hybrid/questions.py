@@ -32,7 +32,7 @@ class Question:
     """For a range, the states over which it is taken."""
     subject: str
     """The text of the condition, or of the quantity whose range is asked."""
-    premise: Condition | None = None
+    premises: tuple[Condition, ...] = ()
     """For `always a -> b`, which shows nothing unless `a` can happen."""
     quantity: Sum = field(default_factory=dict)
 
@@ -50,8 +50,8 @@ def read_question(property: Property, locate: Locate, network: Network, scope: S
 
     if kind != "range":
         body = phrase(start)
-        premise = body.premise() if kind in ("always", "always reachable") else None
-        return Question(property, kind, body.condition(), " ".join(text[start:].split()), premise)
+        premises = tuple(body.premises()) if kind in ("always", "always reachable") else ()
+        return Question(property, kind, body.condition(), " ".join(text[start:].split()), premises)
     when = re.search(r"\bwhen\b", text)
     end = when.start() if when else None
     condition = phrase(when.end()).condition() if when else TRUE

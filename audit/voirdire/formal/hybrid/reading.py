@@ -42,6 +42,8 @@ class Model:
     scope: Scope
     questions: list[Question]
     warnings: list[Diagnostic] = field(default_factory=list)
+    horizons: bool = False
+    """Whether it is the format's custom to end time on purpose, with an invariant."""
 
 
 def read_yaml(text: str, path: str) -> Model:

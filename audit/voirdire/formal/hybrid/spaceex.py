@@ -102,7 +102,7 @@ def read_spaceex(xml: str, xml_path: str, cfg: str, cfg_path: str) -> Model:
         text = " ".join(forbidden.value.split())
         stated = Property("forbidden", f"never {text}", forbidden.locate(0).line)
         questions.append(Question(stated, "never", _phrase(forbidden, scope).condition(), text))
-    return Model(network, scope, questions)
+    return Model(network, scope, questions, horizons=True)
 
 
 def _settings(text: str, path: str) -> dict[str, Text]:

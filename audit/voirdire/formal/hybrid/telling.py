@@ -24,11 +24,8 @@ def step(network: Network, old: State | None, new: State, note: str = "") -> Ste
     changes = {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
     time, places = str(new.time), _places(network, new)
     if old is None:
-        text = f"The run starts with {series(f'{name} in {location}' for name, location in places.items())}"
-        values = series(f"{name} = {spell(value)}" for name, value in new.values.items())
-        return Step(
-            text=text + (f"; {values}." if values else "."), kind="start", changes=changes, time=time, note=note
-        )
+        text = f"The run starts with {situation(network, new)}."
+        return Step(text=text, kind="start", changes=changes, time=time, note=note)
     changed = [name for name, value in new.values.items() if value != old.values[name]]
     if new.move is None:
         delay = new.time - old.time
@@ -56,6 +53,12 @@ def step(network: Network, old: State | None, new: State, note: str = "") -> Ste
 def steps(network: Network, run: list[State], note: str) -> list[Step]:
     pairs = zip([None, *run], run, strict=False)
     return [step(network, old, new, note if new is run[-1] else "") for old, new in pairs]
+
+
+def situation(network: Network, state: State) -> str:
+    places = series(f"{name} in {location}" for name, location in _places(network, state).items())
+    values = series(f"{name} = {spell(value)}" for name, value in state.values.items())
+    return f"{places}; {values}" if values else places
 
 
 def _places(network: Network, state: State) -> dict[str, str]:
