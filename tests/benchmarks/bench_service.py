@@ -15,7 +15,7 @@ from tests.benchmarks.measure import report, timed
 from tests.service import servers
 from tests.service.servers import Site, until
 
-CLIENTS, AUDITS_EACH, SLOW_AUDITS = 20, 10, 8
+CLIENTS, AUDITS_EACH, SLOW_AUDITS = 20, 10, 12
 
 
 @contextmanager
