@@ -48,3 +48,8 @@ def test_the_command(tmp_path):
     done = run("judge", "d.yaml", "--why", "go", "--not", "sty", cwd=tmp_path)
     assert done.returncode == 2
     assert "did you mean stay?" in done.stderr
+
+
+def test_a_utility_that_no_action_bears_draws_a_warning(tmp_path):
+    (tmp_path / "d.yaml").write_text("actions: {a: w, b: i}\nutilities: {w: -1, i: -5, death: -100}")
+    assert "d.yaml:2:27: unused-utility" in run("judge", "d.yaml", cwd=tmp_path).stderr

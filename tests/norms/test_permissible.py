@@ -107,3 +107,12 @@ def test_the_norm_may_give_a_utility_that_the_dilemma_leaves_out():
     assert policy(BY_ROW, partial).files == {"d.yaml": partial}
     with pytest.raises(voirdire.InputError, match=r"d\.yaml:1:36: missing-utility"):
         policy("", partial)
+
+
+def test_a_case_with_no_utilities_upholds_nothing_and_a_truth_value_is_no_utility():
+    files = {"d.yaml": "{actions: [a, b], consequences: [d], mechanisms: {d: b}}"}
+    text = "norms: {n: {permissible: d.yaml, principle: do-no-harm%s}}"
+    rows = {"x": [1], "answer": ["b"]}
+    assert voirdire.audit(parse_policy(text % "", "p", files), rows, output_column="answer").verdict == "undecided"
+    with pytest.raises(voirdire.InputError, match="no utility"):
+        voirdire.audit(parse_policy(text % ", utilities: {d: input.x > 0}", "p", files), rows, output_column="answer")

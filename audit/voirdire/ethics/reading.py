@@ -61,6 +61,14 @@ class _Reader:
         for fact in consequences - set(utilities) if self.short else ():
             hint = "give it a number under `utilities:`"
             self.refuse(self.names[fact.name], "missing-utility", f"`{fact}` has no utility", hint)
+        for key in self.keyed("utilities") if self.short else ():
+            if (
+                _word(key) not in outcomes
+                and _word(key) not in {fact.name for fact in consequences}
+                and not _word(key).startswith("Not(")
+            ):
+                message = f"no action has the consequence `{_word(key)}`, so its utility counts for nothing"
+                self.warnings.append(document.key_place("utilities", key).warning("unused-utility", message))
         patients = tuple(self.word(*path) for path in self.listed("patients"))
         dilemma = Dilemma(
             place=self.at,

@@ -1,5 +1,6 @@
 """`permissible`: for each input the model names an action of a dilemma, and a principle must permit it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from voirdire.arrays import Floats, Ints
 from voirdire.dialogue.facts import UNDESCRIBED, Facts
-from voirdire.errors import Diagnostic, suggest
+from voirdire.errors import Diagnostic, InputError, suggest
 from voirdire.ethics import Dilemma, Fact, Standard, standard
 from voirdire.ethics.explaining import Bench
 from voirdire.norms.rule import RuleHearing
@@ -30,7 +31,11 @@ class PermissibleHearing(RuleHearing):
 
     @cached_property
     def standards(self) -> dict[str, Standard]:
-        return standard(self.dilemma, self.dilemma.principle)
+        standards = standard(self.dilemma, self.dilemma.principle)
+        if self.dilemma.utilities or self.dilemma.principle.startswith("kant"):
+            return standards
+        # Where nothing has a worth, no answer could fail, so none is evidence.
+        return {action: replace(asked, lacking="utilities") for action, asked in standards.items()}
 
     @property
     def statement(self) -> str:
@@ -67,6 +72,11 @@ class PermissibleHearing(RuleHearing):
 
     def check(self) -> list[Diagnostic]:
         self._utilities(self.facts)
+        for expression in self.norm.utilities.values():
+            if v.kind(self.facts.evaluator.value(expression)) == "boolean":
+                raise InputError(
+                    expression.place.error("type", f"`{expression.text}` is true or false, and no utility")
+                )
         lacking = [
             self.norm.place.warning("not-applicable", f"`{action}` cannot be judged: the case gives no {asked.lacking}")
             for action, asked in self.standards.items()

@@ -45,6 +45,7 @@ CASES = {
     "an authorised action": (AUTHORISED, "", "upheld"),
     "with comparisons": ({**AUTHORISED, "action": "Robot.mode = fired", "when": "Human.mood = allowing"}, "", "upheld"),
     "an action without leave": (AUTHORISED, "mode = fired if mode = manual;", "violated"),
+    "leave that is never withheld": ({**AUTHORISED, "when": "allowing or !allowing"}, "", "undecided"),
     "an action that never happens": ({**AUTHORISED, "action": "broken"}, "", "undecided"),
     "a request that is always granted": (REQUEST, "", "upheld"),
     "a refusal with no reason": (REQUEST, "mode = broken if Human.Action = ask;", "violated"),

@@ -34,7 +34,7 @@ class Collective:
     def verify(self, play: Play | None) -> list[Finding]:
         """Return the findings for the formulae, then for the statements about control, then for any broken protocol."""
         deadline = Deadline(self.seconds)
-        claims = [*self.claims, *(claim for check in self.checks for claim in (check.claim, *check.refusals))]
+        claims = [*self.claims, *(claim for check in self.checks for claim in (check.claim, *check.side_claims))]
         if play is None:
             verification = verify_claims(lambda: System(self.model, deadline), claims, deadline)
         else:
@@ -42,5 +42,5 @@ class Collective:
         self.warnings = [*self.model.warnings, *verification.warnings]
         found = iter(verification.findings)
         findings = list(islice(found, len(self.claims)))
-        findings += [check.explain(next(found), list(islice(found, len(check.refusals)))) for check in self.checks]
+        findings += [check.explain(next(found), list(islice(found, len(check.side_claims)))) for check in self.checks]
         return [*findings, *found]

@@ -22,8 +22,19 @@ class Check:
     refusals: tuple[Claim, ...] = ()
     """For each stated reason, the claim that no request is ever refused with it. Its statement is the explanation."""
 
-    def explain(self, finding: Finding, refusals: Sequence[Finding]) -> Finding:
-        notes = [refusal.statement for refusal in refusals if refusal.holds is False]
+    hollow: Claim | None = None
+    """A claim that, if it holds, makes this one say nothing. Its statement is the explanation."""
+
+    @property
+    def side_claims(self) -> tuple[Claim, ...]:
+        return self.refusals if self.hollow is None else (*self.refusals, self.hollow)
+
+    def explain(self, finding: Finding, sides: Sequence[Finding]) -> Finding:
+        if self.hollow is not None and finding.verdict == "upheld" and sides[-1].holds is not False:
+            why = sides[-1].statement if sides[-1].holds else f"it is open whether {sides[-1].statement}"
+            update = {"verdict": "undecided", "accepted": False, "complete": False}
+            return finding.model_copy(update={**update, "summary": f"The property holds only vacuously: {why}."})
+        notes = [refusal.statement for refusal in sides[: len(self.refusals)] if refusal.holds is False]
         summary = f"{finding.summary} {self.failure}" if finding.holds is False else finding.summary
         return finding.model_copy(update={"summary": summary, "notes": [*finding.notes, *notes]})
 
@@ -97,11 +108,12 @@ class _Compiler:
             if not part.operands and ({variable.owner for variable in read} or {part.name}) != {agent}:
                 message = f"`{part}` is not about {agent}'s own variables alone, so it is no authorisation of theirs"
                 raise InputError(self.place("when").error("invalid-value", message))
-        return self.made(
+        check = self.made(
             _of("and", negation(deed), _whenever(_of("and", negation(deed), _of("EX", deed)), leave)),
             f"`{deed}` becomes true only in a step that starts with {agent}'s `{leave}`.",
             f"`{deed}` can come about without the authorisation of {agent}.",
         )
+        return replace(check, hollow=Claim(_of("AG", leave), Property(self.name, f"`{leave}` is never withheld")))
 
     def refusal(self, request: Formula) -> Check:
         granted = self.condition(self.statement.granted or "", "granted")
