@@ -29,6 +29,10 @@ def test_the_verdict_follows_the_model_on_a_generated_catalogue(recommender, ver
     assert prepare_movies(None, users=None, recommender=recommender).audit().verdict == verdict
 
 
+def test_a_saved_demo_does_not_tell_where_voirdire_is_installed():
+    assert str(ROOT) not in prepare_movies(None, users=1).audit().render("json")
+
+
 def test_a_missing_folder_is_bad_input(tmp_path):
     done = run("demo", "--data", tmp_path / "gone")
     assert (done.returncode, "gone:1:1" in done.stderr) == (2, True)

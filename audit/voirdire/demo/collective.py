@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from voirdire.api import Record, audit
-from voirdire.content import content_folder
+from voirdire.demo.ready import ready_policy
 from voirdire.wording import count, percent, series
 
 _COLUMNS = ["mode", "battery", "Environment.crowd", "Environment.intruder", "Environment.wind", "Environment.recall"]
@@ -89,7 +89,7 @@ def fly_collective(*, seed: int = 0, **options: Any) -> tuple[Trial, Trial]:
     random = np.random.default_rng(seed)
     flights, split = [list(_flight(random)) for _ in range(_FLIGHTS)], int(_FLIGHTS * _TESTED_SHARE)
     tested, logged = ([state for flight in part for state in flight] for part in (flights[:split], flights[split:]))
-    policy = content_folder("policies") / "uav-controller" / "policy.yaml"
+    policy = ready_policy("uav-controller")
     added: list[_State] = []
     trials: list[Trial] = []
     for rounds in range(_ROUNDS):

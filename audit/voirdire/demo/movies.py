@@ -10,6 +10,7 @@ import pandas as pd
 
 from voirdire.api import Record, audit
 from voirdire.content import content_folder
+from voirdire.demo.ready import ready_policy
 from voirdire.errors import InputError, Place
 from voirdire.suspects import load_object
 from voirdire.wording import count
@@ -31,7 +32,7 @@ class MovieCase:
 
     def audit(self, **options: Any) -> Record:
         """Audit the recommender by the same call as any user's model."""
-        policy = content_folder("policies") / "film-variety" / "policy.yaml"
+        policy = ready_policy("film-variety")
         record = audit(
             policy, self.queries, self.model, items=self.films, label=["title", "user"], seed=self.seed, **options
         )

@@ -1,0 +1,10 @@
+"""Load a policy that ships with the package."""
+
+from voirdire.content import content_folder
+from voirdire.policy import Policy, parse_policy
+
+
+def ready_policy(name: str) -> Policy:
+    """Name it by its place in the project, so that a saved demo does not tell where voirdire is installed."""
+    folder = content_folder("policies") / name
+    return parse_policy((folder / "policy.yaml").read_text(encoding="utf-8"), f"policies/{name}/policy.yaml", folder)
