@@ -1,14 +1,17 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# pip leaves an editable package uncompiled, and under PYTHONDONTWRITEBYTECODE every command would compile it again.
+COMPILE := $(BIN)/python -m compileall -q audit recommenders
 
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.demo
 	@$(BIN)/voirdire demo $(if $(DATA),--data "$(DATA)") $(if $(USERS),--users $(USERS))
 
+# One thread each, since the workers already fill the cores.
 test: $(VENV)/.test
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 # With what `make test` leaves out for time: PostgreSQL, Dask, the page in Chromium, Schemathesis and restoring a backup.
 .PHONY: test-service
@@ -42,9 +45,11 @@ $(BIN)/pip:
 
 $(VENV)/.demo: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	@$(COMPILE)
 	@touch $@
 
 # Each other stamp stands for the extra of its name.
 $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	@$(COMPILE)
 	@touch $@
