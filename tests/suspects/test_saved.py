@@ -7,6 +7,7 @@ import joblib
 import pytest
 import sklearn
 import skops.io
+from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -56,6 +57,14 @@ def test_another_scikit_learn_is_named_when_a_class_has_moved(tmp_path, monkeypa
         SAVERS[name](gone.Old(), tmp_path / name)
     with pytest.raises(ModelError, match=BOTH_VERSIONS):
         load_suspect(tmp_path / name)
+
+
+@pytest.mark.parametrize("forest", [RandomForestClassifier, GradientBoostingClassifier, HistGradientBoostingClassifier])
+def test_a_forest_saved_by_skops_answers_as_it_did(tmp_path, forest):
+    numbers = DATA.select_dtypes("number")
+    model = forest(random_state=0).fit(numbers, pipeline().predict(DATA))
+    skops.io.dump(model, tmp_path / "m.skops")
+    assert load_suspect(tmp_path / "m.skops").answer(numbers).to_pylist() == list(model.predict(numbers))
 
 
 def test_skops_loads_no_untrusted_type(tmp_path):

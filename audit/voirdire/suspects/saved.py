@@ -21,6 +21,8 @@ from voirdire.suspects.modules import search_folder
 from voirdire.wording import series, show
 
 _SERVE = "serve the model from its own environment (`mlflow models serve`, say) and give its URL"
+# Forests need these. They run no code, so refusing them would only send users to pickles. docs/models.md has the risk.
+_TREES = {"sklearn.tree._tree.Tree", "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"}
 # The gap is a few opcodes in a pickle, and a few keys in the schema of a skops file.
 _VERSION = re.compile(rb"_sklearn_version.{1,300}?(\d+\.\d+(?:\.\d+)?(?:rc\d+|\.dev\d+|\.post\d+)?)", re.DOTALL)
 _UNPACKERS: dict[bytes, Callable[[], Any]] = {
@@ -48,12 +50,13 @@ def load_skops(content: bytes, place: Place) -> object:
             schema = archive.read("schema.json")
     except (zipfile.BadZipFile, KeyError, zlib.error, RuntimeError, EOFError):
         raise InputError(place.error("no-model", "this is not a whole skops file")) from None
-    if untrusted := _load(lambda: skops.get_untrusted_types(data=content), lambda: schema, place):
+    unlisted = _load(lambda: skops.get_untrusted_types(data=content), lambda: schema, place)
+    if untrusted := sorted(set(unlisted) - _TREES):
         _require_same_version(_saved_with(schema), place)
         message = f"the file holds types that skops does not trust: {show(series(untrusted), 400)}"
         hint = "if you trust them, load the file yourself with `skops.io.load` and give file.py:name"
         raise InputError(place.error("unsafe-model", message, hint))
-    return _load(lambda: skops.loads(content), lambda: schema, place)
+    return _load(lambda: skops.loads(content, trusted=unlisted), lambda: schema, place)
 
 
 def _load(load: Callable[[], Any], readable: Callable[[], bytes], place: Place) -> Any:
