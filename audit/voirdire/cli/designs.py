@@ -1,5 +1,6 @@
 """`voirdire verify` and `voirdire simulate`."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterable
@@ -36,6 +37,8 @@ def verify(
     format: options.Format = "text",
 ) -> None:
     """Check the properties of a design on all its runs."""
+    # Modules and states are never garbage, and going over them, now and at exit, is a fifth of a short run.
+    gc.set_threshold(100_000)
     from voirdire.api.verifying import verify
 
     prepare_to_save(out, sign)
@@ -43,6 +46,7 @@ def verify(
     emit(record, format)
     if out is not None:
         record.save(out, sign=sign)
+    gc.freeze()
     raise Exit(record.exit_status)
 
 

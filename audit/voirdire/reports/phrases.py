@@ -36,6 +36,10 @@ def outcome(record: AuditRecord) -> str:
     lenient = sum(finding.accepted and finding.verdict != "upheld" for finding in record.findings)
     accepted = f" ({lenient:,} accepted)" if lenient else ""
     result = "passed" if record.passed else "did not pass"
+    if len(record.findings) == 1:
+        return (
+            f"The audit {result}: its one {noun(record)[0]} is {record.findings[0].verdict}{' (accepted)' * lenient}."
+        )
     return f"The audit {result}: of {count(len(record.findings), *noun(record))}, {parts or 'none tested'}{accepted}."
 
 
