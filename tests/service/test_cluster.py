@@ -8,6 +8,7 @@ import joblib
 import pytest
 
 import voirdire
+from tests.service.servers import Site
 from tests.support import policy, run, write_policy
 from tests.suspects.loans import loans, pipeline
 from voirdire import InputError, ModelError
@@ -49,6 +50,22 @@ def test_from_the_command_line(address, tmp_path):
     done = run("audit", write_policy(tmp_path / "p.json", BLIND), *arguments, cwd=tmp_path)
     local = voirdire.audit(tmp_path / "p.json", tmp_path / "d.csv", tmp_path / "m.joblib")
     assert (done.returncode, json.loads(done.stdout)["findings"]) == (1, json.loads(local.to_json())["findings"])
+
+
+def test_from_the_service(distributed, address, tmp_path):
+    joblib.dump(pipeline(), tmp_path / "m.joblib")
+    models = {"here": "m.joblib", "spread": {"spec": "m.joblib", "scheduler": address}}
+    with Site(tmp_path, models=models) as site, distributed.Client(address) as cluster:
+        site.serve()
+        with site.client() as client:
+            request = {"policy": client.add("policies", json=policy(BLIND))}
+            request["dataset"] = client.add("datasets", files={"file": ("d.csv", loans().to_csv(index=False))})
+            tasks, findings = [], []
+            for name in models:
+                findings.append(client.wait(client.start(**request, model=name))["record"]["findings"])
+                tasks.append(cluster.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks))
+    assert (findings[0][0]["verdict"], findings[0]) == ("violated", findings[1])
+    assert tasks[1] > tasks[0]
 
 
 def test_both_workers_answer_without_the_file_and_one_may_die(address, tmp_path):

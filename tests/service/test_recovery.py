@@ -3,9 +3,10 @@
 import shutil
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 
-from tests.service.servers import Site, ended, new_database, until
+from tests.service.servers import Site, ended, new_database, postgres_programs, until
 
 EARLIER = {"DBOS__APPVERSION": "an earlier release"}
 
@@ -80,3 +81,38 @@ def test_workers_on_postgres_take_over_from_the_frozen_and_the_killed(tmp_path, 
         until(lambda: "audit interrupted" in frozen.logged() and all(map(ended, children)))
         assert "audit finished" not in frozen.logged()
         assert_undisturbed(site, request, ids, [2, 2, 1])
+
+
+def test_a_postgres_backup_is_restored_with_its_finished_and_unfinished_audits(tmp_path, postgres):
+    programs, dump = postgres_programs(), tmp_path / "backup.dump"
+    with Site(tmp_path, database=(database := new_database(postgres))) as site:
+        server = site.serve()
+        with site.gate():
+            request, done = start_audits(site, 1)
+        with site.client() as client:
+            client.wait(done[0])
+        with site.gate() as held:
+            _, running = start_audits(site, 1)
+            held(1)
+            subprocess.run([programs / "pg_dump", "--format=custom", f"--file={dump}", database], check=True)
+            server.kill()
+        restored = new_database(postgres)
+        subprocess.run([programs / "pg_restore", f"--dbname={restored}", dump], check=True)
+        shutil.rmtree(site.home)
+        site.serve(env={"VOIRDIRE_DATABASE": restored})
+        assert_undisturbed(site, request, [*done, *running], [1, 2])
+
+
+def test_a_status_is_read_after_postgres_has_dropped_every_connection(tmp_path, postgres):
+    import psycopg
+
+    with Site(tmp_path, database=(database := new_database(postgres))) as site:
+        site.serve()
+        with site.client() as client:
+            audit = client.wait(client.start(**client.materials(), model="fair"))
+            with psycopg.connect(database, autocommit=True) as connection:
+                connection.execute(
+                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                    "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+                )
+            assert client.audit(audit["id"]) == audit

@@ -54,5 +54,9 @@ def test_the_command_line_python_and_http_agree(tmp_path):
         with site.client(site.new_key()) as client:
             parts = [("policy" if name == "policy.yaml" else "files", (name, text)) for name, text in files.items()]
             dataset = client.add("datasets", files={"file": ("data.csv", rows)})
-            audit = client.start(policy=client.add("policies", files=parts), dataset=dataset, model="driver")
-            assert client.wait(audit)["record"]["findings"] == expected
+            request = {"policy": client.add("policies", files=parts), "dataset": dataset}
+            assert client.wait(client.start(**request, model="driver"))["record"]["findings"] == expected
+            both = client.wait(client.start(**request, model="driver", output_column="did"))
+            assert both["record"]["findings"] == json.loads(beside.to_json())["findings"]
+            unplayed = client.post("/v1/audits", json=request | {"output_column": "did"})
+            assert (unplayed.status_code, "needs `model`" in unplayed.text) == (422, True)

@@ -103,9 +103,28 @@ def open_database(settings: Settings) -> sa.Engine:
     return engine
 
 
-def for_reading(engine: sa.Engine) -> sa.Engine:
-    """Spare a lone query the two round trips of a transaction. SQLite's driver opens none for it anyway."""
-    return engine if engine.dialect.name == "sqlite" else engine.execution_options(isolation_level="AUTOCOMMIT")
+class Reader:
+    """Reads a row in one round trip, with no transaction or ping, and never waits for a writer's connection."""
+
+    def __init__(self, engine: sa.Engine) -> None:
+        if engine.dialect.name != "sqlite":
+            pool = {"pool_size": 4, "max_overflow": 0, "pool_reset_on_return": None}
+            reading = sa.create_engine(engine.url, isolation_level="AUTOCOMMIT", hide_parameters=True, **pool)
+            sa.event.listen(engine, "engine_disposed", lambda _: reading.dispose())
+        self._engine = engine if engine.dialect.name == "sqlite" else reading
+
+    def first(self, query: sa.Executable, **values: str) -> Any:
+        try:
+            return self._first(query, values)
+        except sa.exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        # The database had closed that connection, and the pool has now dropped all of its age.
+        return self._first(query, values)
+
+    def _first(self, query: sa.Executable, values: dict[str, str]) -> Any:
+        with self._engine.connect() as connection:
+            return connection.execute(query, values).first()
 
 
 def queue_url(settings: Settings) -> str:

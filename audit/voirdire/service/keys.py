@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from voirdire.errors import InputError, Place, suggest
-from voirdire.service.database import for_reading, keys, new_id, now
+from voirdire.service.database import Reader, keys, new_id, now
 
 _PLACE = Place("NAME")
 _NAME = re.compile(r"\w[\w .@-]{0,99}")
@@ -19,7 +19,7 @@ _OWNER = sa.select(keys.c.id).where(keys.c.sha256 == sa.bindparam("sha256"), key
 
 class Keys:
     def __init__(self, engine: sa.Engine) -> None:
-        self._engine, self._reader = engine, for_reading(engine)
+        self._engine, self._reader = engine, Reader(engine)
 
     def create(self, name: str) -> str:
         if not _NAME.fullmatch(name):
@@ -53,9 +53,8 @@ class Keys:
 
     def owner(self, key: str) -> str | None:
         """Return the id under which a key's things are stored, or None if it is unknown or revoked."""
-        with self._reader.connect() as connection:
-            found: str | None = connection.scalar(_OWNER, {"sha256": _digest(key)})
-        return found
+        row = self._reader.first(_OWNER, sha256=_digest(key))
+        return None if row is None else str(row.id)
 
     def _change(self, name: str, **values: str | None) -> None:
         if name not in (names := [key.name for key in self.listed()]):

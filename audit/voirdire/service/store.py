@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from starlette.exceptions import HTTPException
 
-from voirdire.service.database import audits, files, for_reading, keys, new_id, now, uploads
+from voirdire.service.database import Reader, audits, files, keys, new_id, now, uploads
 from voirdire.service.problems import not_found
 from voirdire.service.settings import Limits
 
@@ -29,7 +29,7 @@ _FILE = sa.select(files.c.content).where(files.c.holder == sa.bindparam("holder"
 
 class Store:
     def __init__(self, engine: sa.Engine, limits: Limits) -> None:
-        self.engine, self._reader, self._limits = engine, for_reading(engine), limits
+        self.engine, self._reader, self._limits = engine, Reader(engine), limits
 
     def add_upload(self, owner: str, kind: str, details: Mapping[str, Any], contents: Mapping[str, bytes]) -> Any:
         with self._alone(owner) as connection:
@@ -103,9 +103,7 @@ class Store:
         return row, waiting
 
     def audit(self, owner: str, id: str, with_record: bool = False) -> Any:
-        with self._reader.connect() as connection:
-            query = _WITH_RECORD if with_record else _AUDIT
-            row = _ID.fullmatch(id) and connection.execute(query, {"id": id, "owner": owner}).first()
+        row = _ID.fullmatch(id) and self._reader.first(_WITH_RECORD if with_record else _AUDIT, id=id, owner=owner)
         if not row:
             raise not_found("audit")
         return row

@@ -36,6 +36,7 @@ def read_policy(desk: Desk, files: Files) -> dict[str, Any]:
         "name": policy.name,
         "norms": list(policy.norms),
         "needs_data": bool(policy.heard_norms),
+        "needs_player": bool(policy.played_norms),
         "files": list(policy.files),
         "warnings": [asdict(diagnostic) for diagnostic in found],
     }

@@ -41,7 +41,13 @@ def start_audit(caller: Caller, request: shapes.AuditRequest, idempotency_key: I
     policy, stored = caller.upload("policy", request.policy).details, request.model_dump(exclude_defaults=True)
     if policy["needs_data"] and request.dataset is None:
         raise InputError(Place("dataset").error("usage", "this policy needs a dataset"))
-    if policy["needs_data"] and (request.model is None) == (request.output_column is None):
+    if policy["needs_player"]:
+        # Beside recorded answers, the model is there only to play.
+        if request.model is None:
+            raise InputError(
+                Place("model").error("usage", "this policy has a model play an agent, so it needs `model`")
+            )
+    elif policy["needs_data"] and (request.model is None) == (request.output_column is None):
         raise InputError(Place("model").error("usage", "an audit needs exactly one of `model` and `output_column`"))
     if request.model is not None and request.model not in (declared := caller.service.settings.config.models):
         try:
