@@ -107,11 +107,11 @@ class Reader:
     """Reads a row in one round trip, with no transaction or ping, and never waits for a writer's connection."""
 
     def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
         if engine.dialect.name != "sqlite":
             pool = {"pool_size": 4, "max_overflow": 0, "pool_reset_on_return": None}
-            reading = sa.create_engine(engine.url, isolation_level="AUTOCOMMIT", hide_parameters=True, **pool)
-            sa.event.listen(engine, "engine_disposed", lambda _: reading.dispose())
-        self._engine = engine if engine.dialect.name == "sqlite" else reading
+            self._engine = sa.create_engine(engine.url, isolation_level="AUTOCOMMIT", hide_parameters=True, **pool)
+            sa.event.listen(engine, "engine_disposed", lambda _: self._engine.dispose())
 
     def first(self, query: sa.Executable, **values: str) -> Any:
         try:
