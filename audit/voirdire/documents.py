@@ -25,6 +25,7 @@ _WORDS: dict[str, bool | None] = {
 }
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NO_BREAK = "the file holds no-break spaces: replace them with ordinary ones"
 _QUOTING = "put a value in single quotes if it starts with a quote or a bracket, or holds `: ` or ` #`"
 
 
@@ -106,7 +107,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: str) -> Diagnost
     if "\t" in line:
         return place.error("syntax", message, "YAML takes spaces, not tabs")
     if "\xa0" in text:
-        return place.error("syntax", message, "the file holds no-break spaces: replace them with ordinary ones")
+        return place.error("syntax", message, _NO_BREAK)
+    if re.search(r"^\s*/[/*]", text, re.MULTILINE):
+        return place.error("syntax", message, "a comment starts with `#`, and JSON has none")
     return place.error("syntax", message, f"check the indentation; {_QUOTING}")
 
 
@@ -170,6 +173,8 @@ class _Builder:
                 key, child = child, self.node(next(self.events), level + 1)
                 if isinstance(key.value, dict | list):
                     raise InputError(key.place.error("syntax", "a key must be a single word or number", _QUOTING))
+                if ":\xa0" in str(key.value):
+                    raise InputError(key.place.error("syntax", "this key runs on past its colon", _NO_BREAK))
                 if key.value == "<<" and isinstance(child.value, dict):
                     merged.append(child)
                 elif key.value in node.keys:

@@ -51,6 +51,8 @@ MISTAKES = {
     "a later version": ("version: 1", "version: 2", "p:1:10: version", "upgrade"),
     "an unquoted quote": ("input.income > 10", '"a" in input.x', "p:3:13: syntax", "single quotes"),
     "a tab": ("  young", "\tyoung", "p:4:1: syntax", "tabs"),
+    "a no-break space": ("rich: input.income > 10", "rich:\xa0'a: b'", "p:3:3: syntax", "no-break"),
+    "a comment from JavaScript": ("version: 1", "// exported\nversion: 1", "p:2:8: syntax", "starts with `#`"),
     "a Python tag": ("input.income > 10", "!!python/name:os.system", "p:3:9: syntax", "not supported"),
 }
 

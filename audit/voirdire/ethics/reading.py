@@ -228,7 +228,9 @@ class _Reader:
             if value is None:
                 self.refuse(place, "missing-utility", f"`{fact}` has no utility", "give it a number")
             elif isinstance(value, bool) or not isinstance(value, int | float):
-                hint = "one that depends on the input goes under the `utilities:` of a `permissible` norm"
+                hint = (
+                    "write it with no quotes; one that depends on the input goes in a `permissible` norm's `utilities:`"
+                )
                 self.refuse(place, "invalid-value", f"a utility is a number, not {show(repr(value))}", hint)
             elif abs(value) > limits.UTILITY.most:
                 self.refuse(place, "limit", f"this is past {limits.UTILITY}")

@@ -26,7 +26,10 @@ _NEEDED = ("agent", "event", "fact")
 _COLUMNS = (*_NEEDED, "to", "time")
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,29}")
 _TIME_LIKE = re.compile(r"time|date|stamp|clock|^(?:when|ts?|at|day|tick)$|[ _]at$")
-_QUOTE = "a fact is a term such as paid(order7), and its cell needs double quotes if it holds a comma"
+_QUOTE = (
+    "a fact is a term such as paid(order7); a name with a capital or a space goes in single quotes, "
+    "and a cell with a comma in double quotes"
+)
 _LANGUAGE = Language("?argument: term" + TERMS, starts=("literal",), hints={"literal": _QUOTE})
 
 
