@@ -123,6 +123,38 @@ def test_mistakes_are_placed(client):
         assert codes(client.post("/v1/audits", json=materials | wrong))
 
 
+@pytest.mark.parametrize(
+    ("named", "sent"),
+    [
+        *((name, name) for name in ("R&D's tank [v2] #1.yaml", "टंकी.yaml")),
+        ("é.yaml", "e\u0301.yaml"),
+        ("./tank.yaml", "tank.yaml"),
+        ("designs/tank.yaml", "tank.yaml"),
+        ("tank.yaml", "plant/tank.yaml"),
+    ],
+)
+def test_a_named_file_is_found_however_the_client_sent_it(client, named, sent):
+    reply = client.post("/v1/policies", files=[("file", (sent, DESIGN)), ("file", ("rules.json", naming(named)))])
+    assert (reply.status_code, reply.json().get("files")) == (201, [named]), reply.text
+
+
+def test_parts_with_no_file_name_go_by_their_fields(client):
+    for name in (None, "upload"):
+        parts = {"tank.yaml": (name, DESIGN), "file": (name, naming("tank.yaml"))}
+        assert client.post("/v1/policies", files=parts).json()["files"] == ["tank.yaml"]
+
+
+def test_one_file_never_stands_for_two(client):
+    two = json.dumps({"norms": {name: {"verify": f"{name}/tank.yaml"} for name in "ab"}})
+    assert codes(client.post("/v1/policies", files={"policy": two, "files": ("tank.yaml", DESIGN)})) == ["no-file"]
+
+
+def test_a_body_of_another_type_is_told_so_and_health_takes_head(client):
+    reply = client.post("/v1/audits", content="{}", headers={"Content-Type": "text/plain"})
+    assert (reply.status_code, "Content-Type: application/json" in reply.text) == (422, True)
+    assert client.head("/health").status_code == 200
+
+
 def test_a_client_cannot_name_a_path_a_url_or_a_pickle(site, client):
     (site.folder / "beside.yaml").write_bytes(DESIGN)
     url, dumped = f"{site.url}/health", pickle.dumps([1])

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
+from unicodedata import normalize
 
 from voirdire import limits
 from voirdire.documents import Document, Key, parse_document
@@ -54,10 +55,28 @@ def parse_policy(text: str, path: str, files: Path | Mapping[str, str] | None = 
     return _Resolver(parse_document(text, path), {} if files is None else files).policy(text, path)
 
 
+def _parts(name: str) -> tuple[str, ...]:
+    return PurePosixPath(normalize("NFC", name)).parts
+
+
+def _sent_as(name: str, sent: Collection[str]) -> str | None:
+    """Find a named file among those sent. Browsers and curl leave its folders out, and other clients add their own."""
+    if name in sent:
+        return name
+    wanted = _parts(name)
+    if not wanted or wanted[0] == "/" or ".." in wanted or ":" in name:
+        return None
+    found = [each for each in sent if _parts(each) == wanted] or [
+        each for each in sent if _parts(each) == wanted[-1:] or _parts(each)[-len(wanted) :] == wanted
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 class _Resolver:
     def __init__(self, document: Document, shelf: Path | Mapping[str, str]) -> None:
         self.shelf = shelf
         self.files: dict[str, str] = {}
+        self.taken: dict[str, str] = {}
         self.document, self.file = document, validate(document)
         self.problems: list[Diagnostic] = []
         self.group_of = {name: group for group, names in self.file.descriptors.items() for name in names}
@@ -222,10 +241,12 @@ class _Resolver:
             self.refuse(
                 place, "no-file", f"there is no file {self.shelf / name}", "a file is found relative to the policy"
             )
-        elif name in self.shelf:
-            self.files[name] = self.shelf[name]
-        else:
+        elif (sent := _sent_as(name, self.shelf)) is None:
             self.refuse(place, "no-file", f"no file `{name}` came with the policy", suggest(name, self.shelf))
+        elif _parts(other := self.taken.setdefault(sent, name)) != _parts(name):
+            self.refuse(place, "no-file", f"`{sent}` could be `{other}` or `{name}`", "send each under its whole name")
+        else:
+            self.files[name] = self.shelf[sent]
 
     def literals(self, written: Sequence[str], *path: Key) -> tuple[Literal, ...]:
         return tuple(dict.fromkeys(Literal.read(text, self.document.place(*path, i)) for i, text in enumerate(written)))

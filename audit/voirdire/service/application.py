@@ -61,6 +61,7 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(router, prefix="/v1")
     app.include_router(editor)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", tags=["operations"])
     def health() -> shapes.Health:
         """Answer 200 when the server can take requests. It needs no key."""
@@ -88,6 +89,10 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail, headers=error.headers)
     if isinstance(error, RequestValidationError):
+        if isinstance(error.body, bytes) and error.body:
+            hint = "send it with `Content-Type: application/json`"
+            unread = Place("body").error("invalid-value", "the body was not read as JSON", hint)
+            return problem(422, f"{unread.message}: {hint}", [unread])
         found = [
             Place(".".join(map(str, each["loc"]))).error("invalid-value", each["msg"]) for each in error.errors()[:50]
         ]

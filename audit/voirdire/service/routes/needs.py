@@ -11,7 +11,9 @@ from starlette.datastructures import UploadFile
 from voirdire.errors import InputError, Place
 from voirdire.service.parts import Service
 
-_FILE_NAME = re.compile(r"(\./)?(\w[\w .()+,-]*/)*\w[\w .()+,-]*")
+_NO_FILE_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f:\\]|^/|/$|(^|/)\.\.(/|$)|^\.?$")
+_UNNAMED = ("", "upload", "blob")
+"""What httpx and browsers call a file that was given no name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,9 @@ async def read_parts(request: Request) -> _Parts:
     async with request.form(max_files=200) as form:
         for name, value in form.multi_items():
             if isinstance(value, UploadFile):
-                parts.files.append((name, value.filename or name, await value.read()))
+                parts.files.append(
+                    (name, name if (value.filename or "") in _UNNAMED else str(value.filename), await value.read())
+                )
             else:
                 parts.texts.append((name, value))
     return parts
@@ -90,8 +94,8 @@ def named_files(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
     """These names never reach the disk here. One that would leave a folder is refused for whoever unpacks them."""
     named = {}
     for name, content in files:
-        if len(name) > 200 or not _FILE_NAME.fullmatch(name):
-            hint = "name it as a file beside the policy or in a folder below it, with no `..` and no URL"
+        if len(name) > 200 or _NO_FILE_NAME.search(name):
+            hint = "give a relative name of up to 200 characters, with no `..`, colon, backslash or control character"
             raise InputError(Place(name[:200]).error("invalid-name", "a file cannot have this name", hint))
         if name in named:
             raise InputError(Place(name).error("duplicate-name", "two files have this name"))

@@ -1,5 +1,6 @@
 """Policies, which never change once stored, and help in writing one."""
 
+import re
 from typing import Any
 
 from fastapi import APIRouter, Depends
@@ -13,6 +14,7 @@ from voirdire.tables import decode_text
 router = APIRouter(tags=["policies"])
 
 _NAME = "policy.yaml"
+_NORMS = re.compile(rb'^norms *:|"norms" *:', re.MULTILINE)
 _BODY = {
     "application/yaml": {"schema": {"type": "string"}},
     "application/json": {"schema": {"type": "object"}},
@@ -29,13 +31,17 @@ _BODY = {
 )
 def add_policy(caller: Caller, parts: Parts) -> Any:
     """Store a policy: the whole body, or the part `policy` with the files that it names."""
-    given = [*parts.files, *((field, _NAME, text.encode()) for field, text in parts.texts if field == "policy")]
+    given = [*parts.files, *((field, field, text.encode()) for field, text in parts.texts)]
     if not given:
         raise InputError(Place("policy").error("usage", "the body holds no policy"))
-    (_, name, text), *others = sorted(given, key=lambda part: (part[0] != "policy", not part[1].startswith("policy.")))
-    files = named_files([(plain_name(name or _NAME).lstrip("()+,- ") or _NAME, text), *(part[1:] for part in others)])
+    (_, name, text), *others = sorted(given, key=lambda part: _unlike_a_policy(*part))
+    files = named_files([(plain_name(name) if "." in name else _NAME, text), *(part[1:] for part in others)])
     details = caller.service.sandbox.errand(tasks.read_policy, files=files).value
     return shown(caller.service.store.add_upload(caller.owner, "policy", details, files))
+
+
+def _unlike_a_policy(field: str, name: str, content: bytes) -> tuple[bool, ...]:
+    return field != "policy", not _NORMS.search(content), not name.startswith("policy.")
 
 
 @router.get("/policies", response_model=shapes.Page[shapes.Policy])
