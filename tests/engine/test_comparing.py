@@ -70,6 +70,16 @@ def test_a_baseline_lets_known_breaches_through_and_no_others(tmp_path):
     assert (done.returncode, "1 new, 0 fixed, 1 unchanged" in done.stdout) == (1, True)
 
 
+def test_only_a_run_that_passes_replaces_its_own_baseline(tmp_path):
+    write_policy(tmp_path / "p.json", RULE)
+    audit(RULE, table("yyn")).save(tmp_path / "old")
+    flags = ["--data", "d.csv", "--output-column", "answer", "--baseline", "old", "--out", "./old"]
+    for answers, status, breaches in (("nyn", 1, 1), ("yyy", 0, 0)):
+        table(answers).to_csv(tmp_path / "d.csv", index=False)
+        assert run("audit", "p.json", *flags, cwd=tmp_path).returncode == status
+        assert voirdire.load_record(tmp_path / "old").findings[0].counts["breaches"] == breaches
+
+
 def test_a_baseline_does_not_excuse_an_untested_norm(tmp_path):
     write_policy(tmp_path / "p.json", RULE)
     audit(RULE, table("y?")).save(tmp_path / "old")

@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from voirdire.cli import options
 from voirdire.cli.output import emit, prepare_to_save, working
+from voirdire.errors import InputError, Place
 
 
 def demo(
@@ -109,6 +110,8 @@ def audit(
 
     prepare_to_save(out, sign)
     earlier = None if baseline is None else api.load_record(baseline)
+    if baseline is not None and earlier is not None and baseline.is_file() and earlier.data is not None:
+        raise InputError(Place(str(baseline)).error("no-dialogue", "a baseline needs the whole folder of an audit"))
     if journal is None and out is not None:
         beside = out.resolve().parent
         journal = Path(f"{out.resolve()}.journal") if os.access(beside, os.W_OK) or not beside.exists() else None
@@ -137,7 +140,8 @@ def audit(
             progress=progress,
         )
     emit(record, format)
-    if out is not None:
+    rolling = out is not None and baseline is not None and out.exists() and out.samefile(baseline)
+    if out is not None and not rolling:
         record.save(out, sign=sign)
     if earlier is None:
         raise Exit(record.exit_status)
@@ -145,4 +149,10 @@ def audit(
     print(f"\n{comparison_text(comparison)}", end="", file=sys.stdout if format == "text" else sys.stderr)
     # A baseline excuses known breaches. It does not excuse a norm that was not tested.
     untested = any(finding.verdict == "undecided" and not finding.complete for finding in record.findings)
-    raise Exit(1 if comparison.regressed else 3 if untested else 0)
+    status = 1 if comparison.regressed else 3 if untested else 0
+    # Were a failed run to become the baseline, a retry would pass.
+    if rolling and status:
+        print("This audit was not saved, so that the baseline stays as it is.", file=sys.stderr)
+    elif rolling and out is not None:
+        record.save(out, sign=sign)
+    raise Exit(status)

@@ -8,9 +8,10 @@ from voirdire.wording import count, visible
 
 def replay_text(replay: Replay) -> str:
     derived = count(len(replay.rederived), "finding")
+    listed = count(len(replay.mismatches), "mismatch is", "mismatches are")
     headline = {
         0: f"CONFIRMED  Every file is intact, and {derived} came out as saved when derived again.",
-        1: f"MISMATCH  This audit does not stand as saved: {count(len(replay.mismatches), 'mismatch', 'mismatches')}.",
+        1: f"MISMATCH  This audit does not stand as saved: {listed} listed.",
         3: f"INCOMPLETE  Nothing is wrong, but only {derived} could be derived again.",
     }[replay.exit_status]
     lines = [headline, *(line for mismatch in replay.mismatches for line in mismatch.lines())]
