@@ -171,6 +171,25 @@ class Facts:
                 misspelt |= v.numbers(v.per_value(partial(pc.is_in, value_set=pa.array(list(slips))), values)) == 1
         return misspelt
 
+    def unheard_of(self, group: str) -> bool:
+        """Say whether `otherwise` took every answer, and none is a value that the group's conditions look for."""
+        conditions, codes = list(self.policy.groups[group].values()), self.described(group)
+        if conditions[-1] is not None or (codes[codes >= 0] != len(conditions) - 1).any():
+            return False
+        tests = [test for condition in self.policy.conditions(group) for test in equality_tests(condition)]
+        written = {each.value for _, subject, literals in tests if subject.operator == "output" for each in literals}
+        answers = bare_answer(self.output)
+        return (
+            bool(written)
+            and v.kind(answers) not in ("list", "record")
+            and written.isdisjoint(v.leaves(answers).to_pylist())
+        )
+
+    @cached_property
+    def answer_codes(self) -> Ints:
+        """Equal for equal answers, and -1 for none."""
+        return v.value_codes(bare_answer(self.output))[0]
+
     def _describe_by_seam(self, group: str) -> Ints | None:
         rows = np.flatnonzero(~self.unanswered)
         if self.describe is None or not len(rows):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from voirdire import limits
 from voirdire.arrays import Floats, Ints, combine
@@ -60,6 +61,8 @@ def build_space(similarity: Similarity | None, inputs: Inputs, indices: Ints, pl
         known &= held
     # An empty set, like a vector of zeros, is known and has no direction.
     placed = known & np.any(vector, axis=0) if vector else known
+    for name in (name for name in similarity.same if v.kind(inputs.column(name)) == "list"):
+        placed = placed & (v.numbers(v.per_value(pc.list_value_length, inputs.column(name)))[indices] > 0)
     if set_of is not None:
         known, placed = known & (set_of != _UNKNOWN_SET), placed & (set_of >= 0)
 

@@ -85,7 +85,10 @@ def _ask(
 
 
 def _action(answer: object) -> str | None:
-    answer = answer.get("output", answer) if isinstance(answer, dict) else answer
+    if isinstance(answer, dict):
+        answer = next(iter(answer.values())) if len(answer) == 1 else answer.get("output", answer)
+    if isinstance(answer, list) and len(answer) == 1:
+        [answer] = answer
     if isinstance(answer, bytes):
         answer = answer.decode(errors="replace")
     return None if answer is None or answer == "" else show(answer, _LONGEST_ANSWER)

@@ -64,13 +64,13 @@ def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:
                 absent[:1] = [
                     Place(place.path, place.line, place.column).warning("empty-term", f"`{name}` matched 0 rows", hint)
                 ]
-            warnings += absent
+            warnings += [*absent, *_text_in_order(facts, condition)]
         except InputError as error:
             errors += error.diagnostics
     for condition in (*policy.realistic, *policy.conditions(*policy.groups)):
         try:
             facts.evaluator.truth(condition)
-            warnings += _absent_literals(facts, condition)
+            warnings += [*_absent_literals(facts, condition), *_text_in_order(facts, condition)]
         except InputError as error:
             errors += error.diagnostics
     for norm in policy.heard_norms.values() if not errors else ():
@@ -90,7 +90,8 @@ def check_answers(facts: Facts, groups: Iterable[str]) -> list[Diagnostic]:
     conditions = facts.policy.conditions(*groups)
     for condition in conditions:
         facts.evaluator.truth(condition)
-    return [warning for condition in conditions for warning in _absent_literals(facts, condition)]
+    checks = (_absent_literals, _text_in_order)
+    return [warning for condition in conditions for check in checks for warning in check(facts, condition)]
 
 
 def _unknown_columns(facts: Facts, output_column: str | None) -> Iterator[Diagnostic]:
@@ -115,12 +116,31 @@ def _unused_declarations(facts: Facts, output_column: str | None) -> Iterator[Di
             )
 
 
+def _text_in_order(facts: Facts, condition: Expression) -> Iterator[Diagnostic]:
+    """Words are ordered by the alphabet, which puts "high" below "low". Refuse that where the data says otherwise."""
+    hint = 'list the values instead, as in `in ["medium", "high"]`'
+    for test in condition.find("<", "<=", ">", ">="):
+        for part in test.find("input"):
+            kind = facts.inputs.table.frame[part.value].dtype
+            ranked = list(kind.categories) if getattr(kind, "ordered", False) else []
+            if all(isinstance(name, str) for name in ranked) and ranked != sorted(ranked) and part in test.operands:
+                message = f"`{part.text}` has an order of its own, which `{test.operator}` does not follow"
+                raise InputError(test.place.error("type", message, hint))
+        written = [each.value for operand in test.operands for each in operand.literals() or ()]
+        if any(isinstance(text, str) and not text[:1].isdigit() for text in written):
+            yield test.place.warning("alphabetical", f"`{test.text}` orders text by the alphabet", hint)
+
+
 def _absent_literals(facts: Facts, condition: Expression) -> Iterator[Diagnostic]:
     for test, subject, literals in equality_tests(condition):
         values = facts.evaluator.value(subject)
         held = v.leaves(values)
         # `"x" in text` looks for a part of the text.
-        if not len(held) or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text"):
+        if (
+            v.kind(held) == "unknown"
+            or not len(held)
+            or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text")
+        ):
             continue
         slips = near_misses([literal.value for literal in literals], held.to_pylist()) if v.kind(held) == "text" else {}
         for literal in literals:

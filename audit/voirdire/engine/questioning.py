@@ -9,6 +9,7 @@ import numpy as np
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.seams import Method
+from voirdire.engine.fitting import require_known_categories
 from voirdire.engine.materials import Materials, require_columns
 from voirdire.engine.options import Options, usage
 from voirdire.engine.repeats import ask_again
@@ -16,6 +17,7 @@ from voirdire.norms import open_hearing
 from voirdire.record import ModelSource, Repeats
 from voirdire.suspects import Journal, Suspect, load_suspect
 from voirdire.suspects.cluster import ClusterSuspect
+from voirdire.suspects.protocol import Encoding
 from voirdire.wording import count
 
 
@@ -41,6 +43,8 @@ def question(unasked: Facts, materials: Materials, options: Options, method: Met
         suspect = ClusterSuspect(options.model, options.scheduler, unasked.policy.answer_fields(), options.connection)
     with closing(suspect):
         features = choose_features(suspect, table.names, options, table.name)
+        if isinstance(suspect, Encoding):
+            require_known_categories(suspect.categories, table, unasked.policy)
         method = replace(method, features=tuple(features))
         journal = None if options.journal is None else Journal(suspect, options.journal)
         examiner = Examiner(

@@ -11,6 +11,7 @@ from voirdire.dialogue.pseudonyms import alias, pseudonymise
 from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic
 from voirdire.norms import open_hearing
+from voirdire.norms.probing import ProbingHearing
 from voirdire.policy import Literal, Norm, Policy
 from voirdire.policy.conditions import Expression
 from voirdire.policy.values import spelling
@@ -46,6 +47,8 @@ def for_the_record(norm: Norm[Any], facts: Facts, method: Method) -> Facts:
             given[f"group:{group}"] = facts.described(group)
     if hidden(policy.realistic) and len(facts.inputs.copies):
         given["realistic"] = facts.realistic.astype("int8")
+    if isinstance(hearing, ProbingHearing) and method.redacted and (respelt := hearing.respelt()).any():
+        given["respelt"] = respelt.astype("int8")
     return replace(pseudonymise(facts, method.redacted), given=given, describe=None)
 
 

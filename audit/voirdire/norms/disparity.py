@@ -13,6 +13,7 @@ from voirdire.record import Group, Interval, Verdict
 from voirdire.statistics.ratios import Counts, Quotients, quotients, ratio_bound
 
 DEFAULT_CONFIDENCE = 0.95
+_NO_RATE = "nobody in the reference group is selected"
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,10 @@ class Disparity:
             return "what is unknown leaves it open whether there are two groups to compare"
         if not (self._named & self._large).any():
             return "the reference group is absent, or under `min_share`"
-        return None if self.tally[:, 0, 0].any() else "nobody is selected"
+        if not (selected := self.tally[:, 0, 0]).any():
+            return "nobody is selected"
+        # Every ratio would be a division by zero.
+        return None if self.spec.adverse or selected[self._named & ~self.small].any() else _NO_RATE
 
     @cached_property
     def verdicts(self) -> list[Verdict | None]:

@@ -266,6 +266,13 @@ class Hearing(ABC, Generic[Spec]):
     def narrowing(self) -> str:
         return f", when {series(literal.in_words() for literal in self.norm.body)}" if self.norm.body else ""
 
+    @property
+    def unheard_answers(self) -> str:
+        return (
+            f"Nothing was tested: the answers differ, but none is a value that `{self.norm.group}` names, "
+            f"so all count as {self.descriptors[-1]}."
+        )
+
     def why_unknown(self, indices: Ints) -> str:
         """Say why nothing can be concluded about some inputs."""
         unasked = int(np.count_nonzero(self.facts.answer_of[indices] == UNASKED))

@@ -188,6 +188,17 @@ class InvariantHearing(ProbingHearing[Invariant]):
                 return f"no realistic copy has another `{name}`."
         return None
 
+    def respelt(self) -> Mask:
+        if "respelt" in self.facts.given:
+            return self.facts.given["respelt"].astype(bool)
+        missed = super().respelt()
+        for name, changes in self.spec.swap.items():
+            codes, values = v.value_codes(self.facts.inputs.column(name))
+            held = values.to_pylist()
+            slips = near_misses(changes, (value for value in held if value not in changes.values()))
+            missed |= np.array([*(value in slips for value in held), False])[codes]
+        return missed
+
     def numbers(self) -> Floats:
         assert self.norm.quantity is not None
         values = self.facts.evaluator.value(self.norm.quantity)

@@ -167,11 +167,10 @@ class ParityHearing(Hearing[Parity]):
             more = f"; {count(len(failing) - 1, 'more group fails', 'more groups fail')}" if len(failing) > 1 else ""
             summary = f"{self._compare(*failing[0])}, below {self.spec.ratio:g}{self._certainty}{more}."
         elif verdict == "upheld":
-            lowest = min(
-                (group for group in groups if group.verdict and group.ratio is not None), key=lambda g: g.ratio or 0
-            )
+            rated = [group for group in groups if group.verdict and group.ratio is not None]
+            lowest = min(rated, key=lambda group: group.ratio or 0, default=None)
             summary = f"Every group's ratio for {self.norm.head} reaches {self.spec.ratio:g}{self._certainty}"
-            summary += f"; the lowest is {_ratio(lowest.ratio)}, for {_name(lowest)}."
+            summary += f"; the lowest is {_ratio(lowest.ratio)}, for {_name(lowest)}." if lowest else "."
         elif obstacle and not len(doubtful):
             lead = "Not every group could be tested" if "upheld" in verdicts else "Nothing was tested"
             summary = f"{lead}: {obstacle}." if size else self.empty_class

@@ -51,6 +51,10 @@ class ProbingHearing(Hearing[Spec]):
         """Say why the copies do not test the norm, whatever the answers."""
         return None
 
+    def respelt(self) -> Mask:
+        """The inputs that were meant to be changed, but spell their value in another way."""
+        return np.zeros(self.facts.inputs.size, dtype=bool)
+
     def numbers(self) -> Floats:
         assert self.norm.quantity is not None
         return self.facts.quantity(self.norm.quantity)
@@ -119,7 +123,10 @@ class ProbingHearing(Hearing[Spec]):
         doubt = count(len(doubtful), "input or copy", "inputs or copies")
         doubt += f" could hide a failure: {self.why_unknown(doubtful)}"
         verdict: Verdict = "undecided"
-        obstacle = self.obstacle()
+        obstacle, missed = (
+            self.obstacle(),
+            int(np.count_nonzero((self.respelt() & (truth != FALSE))[: inputs.supplied])),
+        )
         if len(rows):
             verdict, summary = "violated", f"{self.so_many(len(rows), size)} {self.outcome[1]} when {self.change}."
         elif not size and not len(doubtful):
@@ -128,6 +135,11 @@ class ProbingHearing(Hearing[Spec]):
             summary = f"Nothing was tested: {obstacle}"
         elif len(doubtful):
             summary = f"No failure was found, but {doubt}." if len(tested) else f"Nothing was tested, and {doubt}."
+        elif missed:
+            summary = f"No failure was found, but {count(missed, 'input spells', 'inputs spell')} a value of the swap "
+            summary += "in another way, which was not changed."
+        elif len(tested) and self._changes_go_unheard(needed):
+            summary = self.unheard_answers
         elif len(tested):
             verdict = "upheld"
             summary = f"Of the {self.the_class(size)}, {len(tested):,} could be tested"
@@ -164,7 +176,7 @@ class ProbingHearing(Hearing[Spec]):
             "synthetic_inputs": int(compared.sum()),
             "unrealistic": unrealistic,
         }
-        complete = verdict != "undecided" and not len(doubtful) and obstacle is None
+        complete = verdict != "undecided" and not len(doubtful) and obstacle is None and not missed
         return self.conclude(
             verdict,
             summary,
@@ -174,6 +186,12 @@ class ProbingHearing(Hearing[Spec]):
             witnesses=self._witnesses(graph, rows),
             notes=notes,
         )
+
+    def _changes_go_unheard(self, copies: Ints) -> bool:
+        if self.norm.group is None or not self.facts.unheard_of(self.norm.group):
+            return False
+        codes = self.facts.answer_codes
+        return bool((codes[copies] != codes[self.facts.inputs.source[copies]]).any())
 
     def _witnesses(self, graph: AttackGraph, rows: Ints) -> list[Witness]:
         inputs, said, witnesses = self.facts.inputs, self.said, []

@@ -112,6 +112,8 @@ def cell_text(cell: object) -> str | None:
     """Write a cell as text, a whole number without a decimal point. A missing cell stays None."""
     if cell is None or cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and math.isnan(cell)):
         return None
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
     text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
     return text.encode(errors="replace").decode()
 

@@ -35,11 +35,13 @@ class Scope(Protocol):
 
 
 def bare_answer(answers: Vector) -> Vector:
-    """Return what `output` alone means: the field of that name if the answer is a record with one."""
+    """Return what `output` alone means: of a record, the field of that name, or else its only field."""
 
     def pick(values: Vector) -> Vector:
-        has_field = v.kind(values) == "record" and values.type.get_field_index("output") >= 0
-        return pc.struct_field(values, ["output"]) if has_field else values
+        names = [field.name for field in values.type] if v.kind(values) == "record" else []
+        if "output" in names:
+            return pc.struct_field(values, ["output"])
+        return pc.struct_field(values, [0]) if len(names) == 1 else values
 
     return v.per_value(pick, answers)
 
@@ -142,7 +144,7 @@ class Evaluator:
             names = [field.name for field in owner.type]
             if name in names:
                 return pc.struct_field(owner, [names.index(name)])
-            if "output" in names and self._scope.items is not None:
+            if ("output" in names or len(names) == 1) and self._scope.items is not None:
                 return v.mapped(partial(self._field, name), bare_answer(owner))
             raise Mismatch(f"there is no field `{name}`", suggest(name, names))
         if v.kind(owner) == "unknown":

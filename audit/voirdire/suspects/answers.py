@@ -1,7 +1,7 @@
 """Turn whatever a model returns into one answer a row."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from voirdire.wording import count, series
 def read_answers(returned: object, rows: int, place: Place) -> pa.Array:
     hint = "a model gets a DataFrame, and returns one answer a row, in order"
     try:
-        answers = _convert(returned)
+        # `squeeze` leaves no axis of a batch of one.
+        answers = _convert([returned.item()] if rows == 1 and _is_squeezed(returned) else returned)
     except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
         message = f"the model's answers cannot be read: {error}"
         hint = "return answers of one kind: numbers, texts, lists or dicts, with None for no answer"
@@ -40,6 +41,10 @@ def join_answers(parts: Sequence[pa.Array], place: Place) -> pa.Array:
         raise ModelError(place.error("model-answers", f"the model gives answers of different kinds: {kinds}")) from None
 
 
+def _is_squeezed(returned: object) -> TypeGuard[Any]:
+    return isinstance(returned, np.ndarray | np.generic) and returned.ndim == 0
+
+
 def _convert(returned: Any) -> pa.Array | None:
     if hasattr(returned, "to_arrow"):
         returned = returned.to_arrow()
@@ -61,7 +66,8 @@ def _convert(returned: Any) -> pa.Array | None:
     elif hasattr(returned, "__array__"):
         array = _from_numpy(np.asarray(returned.detach() if hasattr(returned, "detach") else returned))
     elif isinstance(returned, Sequence) and not isinstance(returned, str | bytes):
-        array = pa.array(returned, from_pandas=True)
+        lists = any(issubclass(kind, pd.Series | pd.Index) for kind in set(map(type, returned)))
+        array = pa.array([_listed(each) for each in returned] if lists else returned, from_pandas=True)
     else:
         return None
     if isinstance(array, pa.ChunkedArray):
@@ -69,11 +75,17 @@ def _convert(returned: Any) -> pa.Array | None:
     return array.dictionary_decode() if isinstance(array, pa.DictionaryArray) else array
 
 
+def _listed(answer: Any) -> Any:
+    return answer.tolist() if isinstance(answer, pd.Series | pd.Index) else answer
+
+
 def _from_numpy(array: Any) -> pa.Array | None:
     if array.ndim == 0:
         return None
     # A copy, because a model may write its next batch into the same buffer.
-    values = pa.array(array.flatten(), from_pandas=True)
+    cells = array.flatten()
+    # Among texts, numpy writes a NaN out.
+    values = pa.array(cells, mask=cells == "nan" if cells.dtype.kind == "U" else None, from_pandas=True)
     if array.size == len(array):
         return values
     for axis in range(array.ndim - 1, 0, -1):

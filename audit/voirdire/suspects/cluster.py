@@ -22,7 +22,7 @@ from voirdire.errors import InputError, ModelError, Place, VoirdireError
 from voirdire.suspects.answers import join_answers
 from voirdire.suspects.connection import Connection
 from voirdire.suspects.extras import import_extra
-from voirdire.suspects.protocol import Suspect
+from voirdire.suspects.protocol import Encoding, Suspect
 from voirdire.suspects.specs import load_suspect
 from voirdire.wording import show
 
@@ -57,6 +57,7 @@ class ClusterSuspect:
         here = load_suspect(model, fields=fields, connection=connection)
         here.close()
         self.name, self.sha256, self.features = here.name, here.sha256, here.features
+        self.categories = here.categories if isinstance(here, Encoding) else {}
         self.variant = getattr(here, "variant", "")
         self._most_rows, self._patience = here.batch_size, connection.timeout
         parcel = _pack(model, here, tuple(fields), connection)

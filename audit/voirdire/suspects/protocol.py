@@ -1,7 +1,7 @@
 """What the investigator needs of a model."""
 
 from collections.abc import Generator
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
@@ -27,6 +27,14 @@ class Suspect(Protocol):
 
     def close(self) -> None:
         """Release any connections."""
+
+
+@runtime_checkable
+class Encoding(Protocol):
+    """A suspect that says which categories it was fitted on."""
+
+    categories: dict[str, list[Any]]
+    """By column."""
 
 
 @runtime_checkable

@@ -8,6 +8,7 @@ import pyarrow as pa
 from voirdire.errors import InputError, ModelError, Place, VoirdireError
 from voirdire.suspects import estimators
 from voirdire.suspects.answers import read_answers
+from voirdire.suspects.categories import fitted_categories
 from voirdire.suspects.connection import LOCAL_BATCH
 from voirdire.suspects.failures import failure
 from voirdire.suspects.scores import SCORES
@@ -29,6 +30,7 @@ class PythonSuspect:
         self._scores = sorted(SCORES.intersection(fields))
         fitted_on = getattr(model, "feature_names_in_", None)
         self.features = None if fitted_on is None else tuple(map(str, fitted_on))
+        self.categories = fitted_categories(model)
 
     @property
     def variant(self) -> str:

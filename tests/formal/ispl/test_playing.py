@@ -63,6 +63,11 @@ def test_a_missing_answer_or_a_spent_budget_makes_nothing_hold(model, budget):
     assert not record.warnings
 
 
+@pytest.mark.parametrize("column", [lambda acts: pd.DataFrame({"act": acts}), lambda acts: [[act] for act in acts]])
+def test_actions_may_come_as_one_column(column):
+    assert outcomes(voirdire.audit(policy(), model=lambda frame: column(lift(2)(frame)))) == [("upheld", True)] * 2
+
+
 def test_a_failure_that_was_found_stands():
     record = voirdire.audit(policy(), model=lift(4, None))
     assert outcomes(record) == [("violated", False), ("undecided", None)]
