@@ -86,6 +86,12 @@ def test_a_recommendation_may_be_a_pandas_list(listed):
     assert finding({"rule": "approved <-"}, PEOPLE, lambda f: [listed([1, 2])] * len(f), sections).verdict == "upheld"
 
 
+@pytest.mark.parametrize("norm", [BLIND, RULE], ids=["invariant", "rule"])
+def test_a_blank_column_tests_nothing(norm):
+    sections = {"terms": {"chosen": 'input.sex == "F"'}}
+    assert finding(norm, {"x": [1, 2], "sex": [None, None]}, by_sex("no", "no"), sections).verdict == "undecided"
+
+
 def test_an_empty_list_is_similar_to_nothing():
     sections = {"similarity": {"alike": {"same": ["tags"]}}}
     for tags, verdict in (([[], [], ["a"]], "undecided"), ([["a"], ["a"], []], "violated")):

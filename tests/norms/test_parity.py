@@ -23,11 +23,12 @@ def groups(**tallies):
     return pd.DataFrame(rows)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(120))
 def test_parity_agrees_with_comparing_every_pair_of_groups(seed):
     rng = random.Random(seed)
     norm = {"parity": "approved", "across": rng.choice([["a"], ["a", "b"]]), "within": rng.choice([[], [], ["s"]])}
     norm |= {"ratio": rng.choice([0.5, 0.8]), "adverse": rng.random() < 0.3, "confidence": rng.choice(["none", 0.95])}
+    norm |= {"reference": {"a": rng.choice("xy")}} if seed >= 80 else {}
     base, gap = rng.choice([0.1, 0.6, 0.95]), rng.choice([1, 1, 0.7, 0.2])
     rows = [
         {"a": rng.choice([*"xxyyz" * 4, None]), "b": rng.randrange(2), "s": rng.choice([*"uv" * 9, None])}

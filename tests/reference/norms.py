@@ -92,7 +92,10 @@ def parity(norm, rows):
     )
     for table in (table for table in tables.values() if len(table) > 1):
         open_ |= not any(selected for _, selected in table.values())
-        for a, b in product(table, repeat=2):
+        named = norm.get("reference", {})
+        references = [group for group in table if all(named.get(name, value) == value for name, value in group)]
+        open_ |= not any(norm.get("adverse") or table[group][1] for group in references)
+        for a, b in product(table, references):
             top, bottom = (table[b], table[a]) if norm.get("adverse") else (table[a], table[b])
             if a != b:
                 violated |= rate(top, 1 - 0.05 / groups)[1] < bar * rate(bottom, 1 - 0.05 / groups)[0]

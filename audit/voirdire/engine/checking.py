@@ -120,10 +120,10 @@ def _text_in_order(facts: Facts, condition: Expression) -> Iterator[Diagnostic]:
     """Words are ordered by the alphabet, which puts "high" below "low". Refuse that where the data says otherwise."""
     hint = 'list the values instead, as in `in ["medium", "high"]`'
     for test in condition.find("<", "<=", ">", ">="):
-        for part in test.find("input"):
+        for part in (each for each in test.operands if each.operator == "input"):
             kind = facts.inputs.table.frame[part.value].dtype
             ranked = list(kind.categories) if getattr(kind, "ordered", False) else []
-            if all(isinstance(name, str) for name in ranked) and ranked != sorted(ranked) and part in test.operands:
+            if v.kind(facts.evaluator.value(part)) == "text" and ranked != sorted(ranked, key=str):
                 message = f"`{part.text}` has an order of its own, which `{test.operator}` does not follow"
                 raise InputError(test.place.error("type", message, hint))
         written = [each.value for operand in test.operands for each in operand.literals() or ()]
@@ -136,11 +136,7 @@ def _absent_literals(facts: Facts, condition: Expression) -> Iterator[Diagnostic
         values = facts.evaluator.value(subject)
         held = v.leaves(values)
         # `"x" in text` looks for a part of the text.
-        if (
-            v.kind(held) == "unknown"
-            or not len(held)
-            or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text")
-        ):
+        if not len(held) or (test.operator == "in" and subject is test.operands[1] and v.kind(values) == "text"):
             continue
         slips = near_misses([literal.value for literal in literals], held.to_pylist()) if v.kind(held) == "text" else {}
         for literal in literals:

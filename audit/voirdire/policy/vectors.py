@@ -160,7 +160,7 @@ def leaves(vector: Vector) -> Vector:
         elif kind(vector) == "list":
             vector = vector.flatten()
         else:
-            return vector if kind(vector) in ("record", "unknown") else pc.unique(vector).drop_null()
+            return (vector if kind(vector) in ("record", "unknown") else pc.unique(vector)).drop_null()
 
 
 def leaf_kind(vector: Vector) -> str:

@@ -24,9 +24,8 @@ def _encoded(step: Any, names: Sequence[str]) -> Iterator[tuple[str, list[Any]]]
         yield from _encoded(step.calibrated_classifiers_[0].estimator, names)
     elif hasattr(step, "steps"):
         steps = (each for _, each in step.steps if each is not None and not isinstance(each, str))
-        yield from _encoded(
-            next((each for each in steps if type(each).__name__ not in _BEFORE_AN_ENCODER), None), names
-        )
+        first = next((each for each in steps if type(each).__name__ not in _BEFORE_AN_ENCODER), None)
+        yield from _encoded(first, names)
     elif hasattr(step, "transformers_"):
         for _, each, _ in step.transformers_:
             yield from _encoded(each, [str(name) for name in getattr(each, "feature_names_in_", ())])
