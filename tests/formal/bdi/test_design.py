@@ -128,6 +128,12 @@ def test_a_misspelt_belief_is_no_pass():
     assert record.warnings[0].hint == "did you mean crashed?"
 
 
+def test_a_misspelt_action_lets_nothing_pass():
+    for step, verdict in (("fier", "undecided"), ("fire", "violated"), ("rest", "upheld")):
+        text = agent(f"e : true <- {step}.", more="fire : true <- <{}, {harm}>")
+        assert verify({"a.can": text}, ["AG !harm"]).verdict == verdict
+
+
 def test_slips_in_the_library_are_warned_of():
     text = agent("e : redy <- a1; a2; a3; a4; a55.", beliefs="1. ready", more="// Spare\nf : true <- <{}, {p}>")
     assert [(warning.line, warning.code) for warning in verify({"a.can": text}).warnings] == [

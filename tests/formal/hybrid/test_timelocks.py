@@ -20,7 +20,13 @@ BLOCKED = timer("x <= 5", "x = 5")
 BLOCKED["automata"]["B"] = {"locations": {"c": {}}, "labels": ["go"]}
 LATE = timer("x <= 5", "x = 5")
 LATE["automata"]["A"]["locations"]["b"] = {"flow": "x' = 1", "invariant": "x <= 7"}
+CLASH = timer("x <= 5", "x = 5", flow="x' in [1, 2]", locations={"c": {"flow": "x' = 3"}})
+ENDS = {"s": {}, **{name: {"flow": "x' = 1", "invariant": "x <= 5"} for name in "pq"}, "b": {}}
+FORK = [{"from": "s", "to": "p"}, {"from": "s", "to": "q"}, {"from": "q", "to": "b", "guard": "x > 5"}]
 CASES = {
+    "flows that clash": (CLASH, "always x < 9", "undecided", True),
+    "a harmless timelock before it": (single(ENDS, FORK), "never A in b", "undecided", True),
+    "a harmless timelock after it": (single(ENDS, FORK[::-1]), "never A in b", "undecided", True),
     "a guard beyond the invariant": (timer("x <= 5", "x >= 6"), "never A in b", "undecided", True),
     "a bound that is only approached": (timer("x < 5", "x >= 5"), "never A in b", "undecided", True),
     "a chance that is missed": (timer("x <= 5", "x <= 1"), "always x <= 5", "undecided", True),

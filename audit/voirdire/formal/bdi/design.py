@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from voirdire.errors import Diagnostic, InputError, Place
-from voirdire.formal.bdi.library import goal_plan_tree
+from voirdire.formal.bdi.library import goal_plan_tree, misspelt_action
 from voirdire.formal.bdi.parsing import read_agent
 from voirdire.formal.bdi.properties import PropertyReader
 from voirdire.formal.bdi.system import AgentSystem
@@ -39,6 +39,8 @@ class AgentDesign:
         if generate:
             taken = {claim.property.name for claim in claims}
             claims += [_apart(claim, taken) for claim in transparency_claims(self._agent)]
+        if slip := misspelt_action(self._agent):
+            claims = [replace(claim, vacuous=claim.vacuous or slip) for claim in claims]
         first, *others = inquiry.findings(claims, self._failing_bases)
         notes = list(first.notes)
         if generate and inquiry.space.complete:

@@ -48,6 +48,16 @@ def check_library(agent: Agent) -> Iterator[Diagnostic]:
         yield agent.plans[event][0].body.place.warning("event-and-action", message)
 
 
+def misspelt_action(agent: Agent) -> str:
+    """Say so if a step with no plan is nearly the name of an action that no plan does, whose harm would go unseen."""
+    called = {call.name for plans in agent.plans.values() for plan in plans for call, _ in plan.body.calls()}
+    unused = sorted(agent.actions.keys() - called)
+    for name in sorted(called - agent.plans.keys() - agent.actions.keys()):
+        if (match := closest(name, unused)) is not None:
+            return f"`{name}` has no plan, and may be a slip for `{match}`, which no plan does"
+    return ""
+
+
 def goal_plan_tree(agent: Agent) -> list[TreeNode]:
     nodes: list[TreeNode] = []
     drawn: set[str] = set()

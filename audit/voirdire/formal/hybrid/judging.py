@@ -8,18 +8,20 @@ from voirdire.formal.hybrid import linear, telling
 from voirdire.formal.hybrid.deciding import Answer, highest, reach, strand
 from voirdire.formal.hybrid.effort import Task, within
 from voirdire.formal.hybrid.linear import ONE, TRUE, spell
-from voirdire.formal.hybrid.network import TIME, Network, counter
+from voirdire.formal.hybrid.network import TIME, Network, Where, counter
 from voirdire.formal.hybrid.polyhedra import Bound
 from voirdire.formal.hybrid.questions import Question
 from voirdire.formal.hybrid.reading import Model
 from voirdire.formal.hybrid.runs import State
-from voirdire.formal.hybrid.timelocks import stuck_at_start, timelock, unlocked
+from voirdire.formal.hybrid.timelocks import flows_clash, stuck_at_start, timelock, unlocked
 from voirdire.formal.outcomes import Deadline, Exhausted, property_finding
 from voirdire.record import Finding, Trace
 from voirdire.wording import count
 
 _ALL_RUNS = ("never", "always", "always reachable")
 _TIMELOCK_EFFORT = 1.0
+_TIMELOCKS = 16
+"""The most combinations of locations whose timelocks are tried."""
 _NO_START = "no state meets both the starting values and the invariants of the initial locations"
 
 
@@ -56,24 +58,38 @@ def mind_timelocks(model: Model, judged: list[tuple[Question, Finding]], deadlin
     """Tell of a timelock beside each upheld claim about all runs, and take back those that are shown to rest on it."""
     findings = [finding for _, finding in judged]
     claims = [n for n, (asked, found) in enumerate(judged) if found.verdict == "upheld" and asked.kind in _ALL_RUNS]
-    try:
-        run = within(timelock(model.network, deadline), _TIMELOCK_EFFORT) if claims else None
-    except Exhausted as error:
-        run, note = None, f"Whether the design can stop time was not settled: {error}."
-    else:
+    network, seen = model.network, list[Where]()
+    notes: dict[int, str] = {}
+    while claims and len(seen) < _TIMELOCKS:
+        try:
+            run = within(timelock(network, deadline, seen), _TIMELOCK_EFFORT)
+            frozen = run is not None and flows_clash(network, run[-1].where, deadline)
+        except Exhausted as error:
+            notes = dict.fromkeys(claims, f"Whether the design can stop time was not settled: {error}.") | notes
+            break
         if run is None:
-            return findings
+            break
+        seen.append(run[-1].where)
         moves = count(sum(state.move is not None for state in run), "move")
         note = (
             f"The design can stop time. A run of {moves} comes, at time {spell(run[-1].time)}, to "
-            f"{telling.situation(model.network, run[-1])}. From there no edge can be taken, and time cannot go on."
+            f"{telling.situation(network, run[-1])}. From there no edge can be taken, and time cannot go on."
         )
-    for n in claims:
-        question, finding = judged[n]
-        if run and not model.horizons and _rests_on(model.network, question, run, deadline):
-            reason = "it would fail if an invariant did not stop time"
-            finding = property_finding(question.property, True, vacuous=reason, route=finding.route)
-        findings[n] = finding.model_copy(update={"notes": [*finding.notes, note]})
+        notes = dict.fromkeys(claims, note) | notes
+        if model.horizons:
+            break
+        for n in claims:
+            question, finding = judged[n]
+            if frozen:
+                reason = "flows that contradict each other stop time"
+            elif _rests_on(network, question, run, deadline):
+                reason = "it would fail if an invariant did not stop time"
+            else:
+                continue
+            findings[n], notes[n] = property_finding(question.property, True, vacuous=reason, route=finding.route), note
+        claims = [n for n in claims if findings[n].verdict == "upheld"]
+    for n, note in notes.items():
+        findings[n] = findings[n].model_copy(update={"notes": [*judged[n][1].notes, note]})
     return findings
 
 

@@ -1,6 +1,6 @@
 """Find where a design stops time. It is safe from whatever would come later, which proves nothing of the real thing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from voirdire.formal.hybrid import linear
@@ -28,7 +28,7 @@ def stuck_at_start(network: Network, deadline: Deadline) -> Task[bool]:
     return True
 
 
-def timelock(network: Network, deadline: Deadline) -> Task[list[State] | None]:
+def timelock(network: Network, deadline: Deadline, besides: Collection[Where] = ()) -> Task[list[State] | None]:
     """Return a run to a state where time must stop before any edge can be taken, or None if there is none."""
     dynamics = Dynamics(network, Meter(deadline))
     if _always_a_way_out(dynamics):
@@ -37,10 +37,16 @@ def timelock(network: Network, deadline: Deadline) -> Task[list[State] | None]:
     yield from enclosure.grow()
     locked = []
     for where, hull in enclosure.hulls.items():
+        if where in besides:
+            continue
         here = [network.at(position, [index]) for position, index in enumerate(where)]
         locked += [all_of([*here, dynamics.condition(each.rows)]) for each in _locked(dynamics, hull, where)]
         yield dynamics.meter.bill()
     return (yield from reach(network, linear.some_of(locked), deadline)).run if locked else None
+
+
+def flows_clash(network: Network, where: Where, deadline: Deadline) -> bool:
+    return Dynamics(network, Meter(deadline)).rates(where) is None
 
 
 def unlocked(network: Network, state: State, deadline: Deadline) -> Network:
