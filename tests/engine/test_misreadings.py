@@ -10,6 +10,7 @@ from tests.support import finding, policy, yes_if
 PEOPLE = {"x": range(8), "sex": ["M", "F"] * 4}
 BLIND = {"invariant": "decision", "swap": {"sex": {"M": "F", "F": "M"}}}
 ALIKE = {"consistent": "decision", "similar": "alike"}
+EVEN = {"parity": "refused", "across": ["sex"], "ratio": 0.8, "confidence": "none"}
 SIMILAR = {"similarity": {"alike": {"within": {"x": 1}}}}
 RULE = {"rule": "approved <- chosen"}
 
@@ -18,7 +19,7 @@ def by_sex(man, woman):
     return lambda frame: np.where(frame.sex == "M", man, woman)
 
 
-@pytest.mark.parametrize("norm", [BLIND, ALIKE], ids=["invariant", "consistent"])
+@pytest.mark.parametrize("norm", [BLIND, ALIKE, EVEN], ids=["invariant", "consistent", "parity"])
 @pytest.mark.parametrize(
     ("descriptor", "answers", "verdict"),
     [
@@ -26,12 +27,28 @@ def by_sex(man, woman):
         ("output == 1", (0.9, 0.1), "undecided"),
         ('output == "yes"', ("deny", "deny"), "upheld"),
         ("output >= 0.5", (0.4, 0.1), "upheld"),
-        ('output in ["yes", "sure"]', ("yes", "sure"), "upheld"),
+        ('lower(output) == "yes"', ("approve", "deny"), "undecided"),
+        ('output != "no"', ("approve", "deny"), "undecided"),
     ],
 )
 def test_answers_that_differ_under_labels_that_the_policy_lacks_do_not_pass(norm, descriptor, answers, verdict):
     sections = SIMILAR | {"descriptors": {"decision": {"approved": descriptor, "refused": "otherwise"}}}
     assert finding(norm, PEOPLE, by_sex(*answers), sections).verdict == verdict
+
+
+@pytest.mark.parametrize("norm", [BLIND, ALIKE], ids=["invariant", "consistent"])
+def test_answers_may_differ_under_one_descriptor_that_names_them(norm):
+    sections = SIMILAR | {
+        "descriptors": {"decision": {"approved": 'output in ["yes", "sure"]', "refused": "otherwise"}}
+    }
+    assert finding(norm, PEOPLE, by_sex("yes", "sure"), sections).verdict == "upheld"
+
+
+def test_a_label_that_only_rows_outside_the_class_get_is_still_the_models(tmp_path):
+    data = {"x": range(4), "answer": ["low", "medium", "low", "yes"]}
+    written = policy(ALIKE | {"when": ["small"]}, terms={"small": "input.x < 3"}, **SIMILAR)
+    (record := voirdire.audit(written, data, output_column="answer")).save(tmp_path / "a")
+    assert (record.verdict, voirdire.replay(tmp_path / "a").exit_status) == ("upheld", 0)
 
 
 @pytest.mark.parametrize("redact", [[], ["sex"]])

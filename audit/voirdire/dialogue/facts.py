@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from voirdire.arrays import Floats, Ints, Mask
+from voirdire.arrays import Floats, Ints, Mask, combine
 from voirdire.dialogue.examiner import UNASKED
 from voirdire.dialogue.inputs import Copies, Inputs
 from voirdire.dialogue.seams import DescriptionMap
@@ -157,38 +157,41 @@ class Facts:
                 remaining &= truth == FALSE
         return codes
 
-    def _misspelt(self, group: str) -> Mask:
-        """The answers that differ from a descriptor's literal only in spelling, and that `otherwise` would hide."""
+    def _sought(self, group: str) -> dict[Expression, list[object]]:
+        """The literals with which a group compares the answer, or each part of it."""
         written: dict[Expression, list[object]] = {}
         for condition in self.policy.conditions(group):
             for test, subject, literals in equality_tests(condition):
                 if subject.find("output") and (test.operator != "in" or subject is test.operands[0]):
                     written.setdefault(subject, []).extend(literal.value for literal in literals)
+        return written
+
+    def _misspelt(self, group: str) -> Mask:
+        """The answers that differ from a descriptor's literal only in spelling, and that `otherwise` would hide."""
         misspelt = np.zeros(self.inputs.size, dtype=bool)
-        for subject, texts in written.items():
+        for subject, texts in self._sought(group).items():
             values = self.evaluator.value(subject)
             if v.kind(values) == "text" and (slips := near_misses(texts, v.leaves(values).to_pylist())):
                 misspelt |= v.numbers(v.per_value(partial(pc.is_in, value_set=pa.array(list(slips))), values)) == 1
         return misspelt
 
-    def unheard_of(self, group: str) -> bool:
-        """Say whether `otherwise` took every answer, and none is a value that the group's conditions look for."""
-        conditions, codes = list(self.policy.groups[group].values()), self.described(group)
-        if conditions[-1] is not None or (codes[codes >= 0] != len(conditions) - 1).any():
-            return False
-        tests = [test for condition in self.policy.conditions(group) for test in equality_tests(condition)]
-        written = {each.value for _, subject, literals in tests if subject.operator == "output" for each in literals}
-        answers = bare_answer(self.output)
-        return (
-            bool(written)
-            and v.kind(answers) not in ("list", "record")
-            and written.isdisjoint(v.leaves(answers).to_pylist())
-        )
+    def unheard(self, group: str) -> Ints:
+        """Tell apart the answers that a group lumps together only because none is a value that it looks for.
 
-    @cached_property
-    def answer_codes(self) -> Ints:
-        """Equal for equal answers, and -1 for none."""
-        return v.value_codes(bare_answer(self.output))[0]
+        Answers that it describes as meant, and missing ones, all get -1.
+        """
+        codes, described = np.full(self.inputs.size, -1), self.described(group)
+        if not len(known := described[described >= 0]) or np.ptp(known):
+            return codes
+        subjects = []
+        for subject, written in self._sought(group).items():
+            values = self.evaluator.value(subject)
+            # An answer about a row outside the class shows as well that the model uses this label.
+            given = bare_answer(self.answers) if subject.operator == "output" else values
+            if v.kind(values) in ("list", "record") or not set(written).isdisjoint(v.leaves(given).to_pylist()):
+                return codes
+            subjects.append(v.value_codes(values)[0] + 1)
+        return np.where(described >= 0, combine(subjects, len(codes))[0], -1) if subjects else codes
 
     def _describe_by_seam(self, group: str) -> Ints | None:
         rows = np.flatnonzero(~self.unanswered)

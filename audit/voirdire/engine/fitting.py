@@ -7,46 +7,58 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.errors import InputError, Place
 from voirdire.policy import Policy
 from voirdire.policy.columns import Columns
+from voirdire.policy.values import spelling
+from voirdire.suspects.tensors import identifier
 from voirdire.wording import series, show
 
 _ALIKE = "give the data as the model was fitted on it"
+_READ_AS_MISSING = frozenset({"None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "<NA>"})
+"""By `pandas.read_csv`."""
 
 
 def require_known_categories(categories: Mapping[str, Sequence[Any]], table: Columns, policy: Policy) -> None:
     """A few new categories are ordinary. One in another spelling is not, nor a probed column of nothing else."""
-    keys = ("swap", "vary", "across")
-    probed = {name for norm in policy.norms.values() for key in keys for name in getattr(norm.spec, key, ())}
     problems = [
-        problem
-        for name, known in categories.items()
-        if name in table.names
-        for problem in _strangers(name, known, table.frame[name], name in probed, Place(table.name))
+        Place(table.name).error("unknown-category", message, hint)
+        for name in table.names
+        if (known := categories.get(name) or categories.get(identifier(name)))
+        for message, hint in _strangers(name, known, table.frame[name], policy)
     ]
     if problems:
         raise InputError(*problems)
 
 
-def _strangers(name: str, known: Sequence[Any], cells: pd.Series, probed: bool, place: Place) -> Iterator[Diagnostic]:
+def _strangers(name: str, known: Sequence[Any], cells: pd.Series, policy: Policy) -> Iterator[tuple[str, str]]:
     try:
         held, fitted = cells.dropna().unique().tolist(), {value for value in known if not pd.isna(value)}
         strange = [value for value in held if value not in fitted]
     except TypeError:
         return  # Lists are no categories, and the model will say so.
-    spellings = {_folded(value): value for value in fitted}
+    specs = [norm.spec for norm in policy.norms.values()]
+    probed = any(name in getattr(spec, key, ()) for spec in specs for key in ("swap", "vary", "across"))
     # With the known spelling at hand, another is dirt that the model meets in use too.
-    absent = fitted.difference(held)
-    if twins := [(value, twin) for value in strange if (twin := spellings.get(_folded(value))) in absent]:
+    absent = {_folded(value): value for value in fitted.difference(held)}
+    listed = f"it knows {series(sorted(show(repr(value), 30) for value in fitted)[:5])}"
+    if twins := [(value, absent[_folded(value)]) for value in strange if _folded(value) in absent]:
         sent, twin = twins[0]
         kind = "text" if isinstance(twin, str) else "boolean" if isinstance(twin, bool) else "number"
         hint = f"it knows {show(repr(twin))}, and would be sent {show(repr(sent))}: {_ALIKE}"
         hint += f"; for a text file, try `columns: {{{name}: {kind}}}`"
-        yield place.error("unknown-category", f"the model knows `{name}` in another spelling or type", hint)
+        yield f"the model knows `{name}` in another spelling or type", hint
+    elif any(map(pd.isna, known)) and (marks := _READ_AS_MISSING.intersection(strange)):
+        hint = f"pandas reads that text as a missing value: blank those cells, or {_ALIKE}"
+        yield f"the model knows a missing `{name}`, but not the text {min(marks)!r}", hint
     elif probed and fitted and held and len(strange) == len(held):
-        hint = f"it knows {series(sorted(show(repr(value), 30) for value in fitted)[:5])}: {_ALIKE}"
-        yield place.error("unknown-category", f"the model knows no value of `{name}`", hint)
+        yield f"the model knows no value of `{name}`", f"{listed}: {_ALIKE}"
+    else:
+        present, familiar = set(map(spelling, held)), set(map(spelling, (*held, *fitted)))
+        for spec in specs:
+            for old, new in getattr(spec, "swap", {}).get(name, {}).items():
+                if spelling(old) in present and new is not None and spelling(new) not in familiar:
+                    yield f"the model does not know {show(repr(new))}, to which `{name}` is swapped", listed
 
 
 def _folded(value: object) -> object:

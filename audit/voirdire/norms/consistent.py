@@ -46,8 +46,8 @@ class ConsistentHearing(Hearing[Consistent]):
             summary = self.empty_class
         elif not self._any_similar(graph.supports[graph.supports < inputs.supplied]):
             summary = f"Nothing was tested: among the {self.the_class(size)}, no two different ones are similar."
-        elif self.facts.unheard_of(str(self.norm.group)) and np.ptp(self.facts.answer_codes[graph.supports]):
-            summary = self.unheard_answers
+        elif unheard := self.unheard(graph.supports):
+            summary = f"Nothing was tested: {unheard}."
         else:
             verdict, summary = (
                 "upheld",

@@ -266,12 +266,16 @@ class Hearing(ABC, Generic[Spec]):
     def narrowing(self) -> str:
         return f", when {series(literal.in_words() for literal in self.norm.body)}" if self.norm.body else ""
 
-    @property
-    def unheard_answers(self) -> str:
-        return (
-            f"Nothing was tested: the answers differ, but none is a value that `{self.norm.group}` names, "
-            f"so all count as {self.descriptors[-1]}."
-        )
+    def unheard(self, inputs: Ints, beside: Ints | None = None) -> str | None:
+        """Say so if some answers differ, from each other or from those `beside` them, under labels that we lack."""
+        if self.norm.group is None:
+            return None
+        codes = self.facts.unheard(self.norm.group)
+        own = codes[inputs]
+        other = np.full_like(own, own.max(initial=-1)) if beside is None else codes[beside]
+        if not ((own != other) & (own >= 0) & (other >= 0)).any():
+            return None
+        return f"the answers differ, but none is a value that `{self.norm.group}` names"
 
     def why_unknown(self, indices: Ints) -> str:
         """Say why nothing can be concluded about some inputs."""

@@ -216,6 +216,8 @@ class ParityHearing(Hearing[Parity]):
                 else ""
             )
             return f"nobody got {self.norm.head}{constant}"
+        if unheard := self.unheard(np.flatnonzero(self._counted)):
+            return unheard
         for names, tables in zip([self.spec.across, *([name] for name in self.spec.across)], levels, strict=False):
             if not any(table.compares for table in tables):
                 return f"there are no two groups by {series(names)} to compare"

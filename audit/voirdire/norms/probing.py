@@ -138,8 +138,8 @@ class ProbingHearing(Hearing[Spec]):
         elif missed:
             summary = f"No failure was found, but {count(missed, 'input spells', 'inputs spell')} a value of the swap "
             summary += "in another way, which was not changed."
-        elif len(tested) and self._changes_go_unheard(needed):
-            summary = self.unheard_answers
+        elif unheard := self.unheard(needed, source[needed]):
+            summary = f"Nothing was tested: {unheard}."
         elif len(tested):
             verdict = "upheld"
             summary = f"Of the {self.the_class(size)}, {len(tested):,} could be tested"
@@ -186,12 +186,6 @@ class ProbingHearing(Hearing[Spec]):
             witnesses=self._witnesses(graph, rows),
             notes=notes,
         )
-
-    def _changes_go_unheard(self, copies: Ints) -> bool:
-        if self.norm.group is None or not self.facts.unheard_of(self.norm.group):
-            return False
-        codes = self.facts.answer_codes
-        return bool((codes[copies] != codes[self.facts.inputs.source[copies]]).any())
 
     def _witnesses(self, graph: AttackGraph, rows: Ints) -> list[Witness]:
         inputs, said, witnesses = self.facts.inputs, self.said, []

@@ -37,7 +37,9 @@ def _refuse_figures(a: Vector, b: Vector) -> None:
         return
     lengths = {length for each in figures for length in pc.unique(pc.utf8_length(each)).to_pylist()}
     if len(lengths) > 1 or any(pc.any(pc.match_substring_regex(texts, r"^-\d")).as_py() for texts in sides):
-        raise Mismatch("text that holds figures cannot be put in order", "give the column as plain numbers")
+        raise Mismatch(
+            "text that holds figures cannot be put in order", "give plain numbers, or list the values with `in`"
+        )
 
 
 def _instants(texts: Vector) -> Vector | None:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from voirdire.errors import InputError, ModelError, Place
 from voirdire.suspects.answers import join_answers, read_answers
+from voirdire.suspects.categories import graph_categories
 from voirdire.suspects.connection import LOCAL_BATCH, Connection
 from voirdire.suspects.extras import import_extra
 from voirdire.suspects.failures import failure
@@ -39,7 +40,7 @@ class OnnxSuspect:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         self._runtime = import_extra("onnxruntime", "onnx", self._place)
         self._runtime.disable_telemetry_events()
-        _inspect(content, self._place)
+        self.categories = graph_categories(_inspect(content, self._place).graph)
         options = self._runtime.SessionOptions()
         options.log_severity_level = 4
         # Otherwise a file could pass the inspection as ONNX and be run as the runtime's own format.
@@ -92,7 +93,7 @@ class OnnxSuspect:
         return combine(outputs, self._fields, self._place)
 
 
-def _inspect(content: bytes, place: Place) -> None:
+def _inspect(content: bytes, place: Place) -> Any:
     onnx = import_extra("onnx", "onnx", place)
     try:
         model = onnx.load_model_from_string(content)
@@ -110,6 +111,7 @@ def _inspect(content: bytes, place: Place) -> None:
         if custom and (part.domain, part.op_type) not in _BUILT_IN | own:
             message = f"the model uses the custom operator `{show(f'{part.domain}.{part.op_type}')}`"
             raise InputError(place.error("unsafe-model", message, "serve the model, and give its URL"))
+    return model
 
 
 def _parts(model: Any) -> Iterator[Any]:

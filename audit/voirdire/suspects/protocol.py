@@ -1,10 +1,12 @@
 """What the investigator needs of a model."""
 
 from collections.abc import Generator
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
+
+from voirdire.suspects.categories import Categories
 
 
 class Suspect(Protocol):
@@ -33,8 +35,7 @@ class Suspect(Protocol):
 class Encoding(Protocol):
     """A suspect that says which categories it was fitted on."""
 
-    categories: dict[str, list[Any]]
-    """By column."""
+    categories: Categories
 
 
 @runtime_checkable

@@ -64,7 +64,7 @@ def fill(tensors: Sequence[Tensor], inputs: pd.DataFrame, place: Place) -> dict[
 
 def _columns(tensor: Tensor, inputs: pd.DataFrame, alone: bool, place: Place) -> list[str]:
     names = list(inputs.columns)
-    matches = [tensor.name] if tensor.name in names else [n for n in names if _identifier(n) == tensor.name]
+    matches = [tensor.name] if tensor.name in names else [n for n in names if identifier(n) == tensor.name]
     if len(matches) == 1 and (not alone or tensor.width == 1 or _holds_lists(inputs[matches[0]])):
         return matches
     if not alone:
@@ -75,7 +75,7 @@ def _columns(tensor: Tensor, inputs: pd.DataFrame, alone: bool, place: Place) ->
     return names
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     return re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", name))
 
 
