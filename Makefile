@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# pip leaves an editable package uncompiled, and under PYTHONDONTWRITEBYTECODE every command would compile it again.
+# Bytecode is kept, or every process would compile its imports again. pip leaves an editable package uncompiled.
+unexport PYTHONDONTWRITEBYTECODE
 COMPILE := $(BIN)/python -m compileall -q audit recommenders
 
 .PHONY: demo test lint bench
@@ -48,8 +49,8 @@ $(VENV)/.demo: pyproject.toml | $(BIN)/pip
 	@$(COMPILE)
 	@touch $@
 
-# Each other stamp stands for the extra of its name.
+# Each other stamp stands for the extra of its name. Most of their modules are never imported, so none is compiled ahead.
 $(VENV)/.%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
 	@$(COMPILE)
 	@touch $@
