@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voirdire import limits
-from voirdire.argumentation import parts, symmetric
+from voirdire.argumentation import components, symmetric
 from voirdire.argumentation.effort import SOLVER, Effort
 from voirdire.argumentation.framework import NOBODY, Framework, Question
 from voirdire.argumentation.grounded import Labelling, ground
@@ -171,12 +171,12 @@ class _Search:
         if semantics in ("preferred", "semi-stable", "stage") and not question.empty:
             # Proving that no maximal set answers can take a climb for each: a product over the components.
             framework, asked = self.framework.restrict(undecided), question.restrict(undecided)
-            if (part_of := parts.split(framework, asked)).any():
+            if (part_of := components.split(framework, asked)).any():
                 if semantics == "preferred" and part_of.max() > _MANY_PARTS:
                     found = self._first("stable", self.framework, question, undecided)
                     if found is not None:
                         return found
-                found = parts.find_by_parts(framework, asked, part_of, self._find_in_part)
+                found = components.find_by_parts(framework, asked, part_of, self._find_in_part)
                 return None if found is None else self.framework.mask(np.flatnonzero(undecided)[found])
         return self._first(semantics, self.framework, question, undecided)
 

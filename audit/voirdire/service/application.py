@@ -17,10 +17,10 @@ from starlette.requests import ClientDisconnect
 
 from voirdire.errors import Place, VoirdireError
 from voirdire.service import shapes
+from voirdire.service.backend import Service
 from voirdire.service.editor.router import router as editor
 from voirdire.service.guard import KEYED, Guard
 from voirdire.service.metrics import Metrics
-from voirdire.service.parts import Service
 from voirdire.service.problems import MEDIA_TYPE, Problem, problem
 from voirdire.service.routes import audits, evidence, materials, policies
 

@@ -11,9 +11,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from voirdire.service.backend import Service
 from voirdire.service.logs import log, log_error
 from voirdire.service.metrics import Metrics
-from voirdire.service.parts import Service
 from voirdire.service.problems import problem
 
 KEYED = ("/v1", "/metrics")

@@ -11,8 +11,8 @@ from types import FrameType
 import uvicorn
 
 from voirdire.errors import InputError, Place
+from voirdire.service.backend import Service
 from voirdire.service.logs import log, start_logging
-from voirdire.service.parts import Service
 from voirdire.service.settings import Settings
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)

@@ -28,7 +28,7 @@ from voirdire.limits import Limit
 from voirdire.service.child import RESULT, Work, run_child
 from voirdire.service.settings import Settings
 
-_PRELOADED = ["voirdire.cli", "voirdire.service.tasks", "voirdire.service.warming"]
+_PRELOADED = ["voirdire.cli", "voirdire.service.tasks", "voirdire.service.preload"]
 _LOOK_SECONDS = 0.05
 _PLACE = Place("service")
 

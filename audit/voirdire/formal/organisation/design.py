@@ -17,9 +17,9 @@ from voirdire.formal.organisation.metamodel import (
     refuse_missing_built_ins,
 )
 from voirdire.formal.organisation.monitoring import Monitor, log_warnings
+from voirdire.formal.organisation.near_misses import NearMisses
+from voirdire.formal.organisation.possible_facts import PossibleFacts
 from voirdire.formal.organisation.psl import PslReader
-from voirdire.formal.organisation.slips import Slips
-from voirdire.formal.organisation.supply import Supply
 from voirdire.formal.organisation.system import OrganisationSystem
 from voirdire.formal.organisation.terms import signature
 from voirdire.formal.outcomes import Deadline
@@ -34,20 +34,20 @@ class OrganisationDesign:
         self._settings = read_settings(with_suffix(sources, ".gwen", ".aorta", ".mm", ".psl"))
         self._organisation = organisation = self._assemble(sources)
         self._files = with_suffix(sources, ".psl")
-        self._supply, norms = Supply(organisation), organisation.model.norms
+        self._possible, norms = PossibleFacts(organisation), organisation.model.norms
         if organisation.society.hosts:
-            self.warnings += dict.fromkeys(gap for norm in norms for gap in self._supply.gaps(norm))
+            self.warnings += dict.fromkeys(gap for norm in norms for gap in self._possible.gaps(norm))
         self._logs = {}
         for source in with_suffix(sources, ".csv", ".tsv"):
             if not norms:
                 message = "an event log is checked against the obligations of a metamodel, and there are none"
                 raise InputError(Place(source.path).error("usage", message, "name the .mm file too"))
             events = read_log(source, organisation.model, self.warnings)
-            search = Slips(source.path, events, organisation)
-            slips = {norm: search.near(norm) for norm in norms}
-            self._logs[source.path] = events, slips
+            search = NearMisses(source.path, events, organisation)
+            misses = {norm: search.near(norm) for norm in norms}
+            self._logs[source.path] = events, misses
             self.warnings += log_warnings(source.path, events, organisation)
-            self.warnings += sorted({slip for near in slips.values() for slip in near})
+            self.warnings += sorted({miss for near in misses.values() for miss in near})
         if not self._logs:
             self._need_hosts()
         self._stated = self._claims(())
@@ -82,7 +82,7 @@ class OrganisationDesign:
         if not (self._files or properties):
             return []
         self._need_hosts()
-        reader = PslReader(self._organisation, self._supply)
+        reader = PslReader(self._organisation, self._possible)
         claims = [claim for source in self._files for claim in reader.file(source)]
         claims += [reader.claim(Source("--property", text)) for text in properties]
         self.warnings = sorted({*self.warnings, *reader.warnings})
@@ -93,8 +93,8 @@ class OrganisationDesign:
         claims = self._claims(properties) if properties else list(self._stated)
         logged = [
             finding
-            for path, (events, slips) in self._logs.items()
-            for finding in Monitor(model, events, slips).findings("log" if len(self._logs) == 1 else path, deadline)
+            for path, (events, misses) in self._logs.items()
+            for finding in Monitor(model, events, misses).findings("log" if len(self._logs) == 1 else path, deadline)
         ]
         if not self._organisation.society.hosts:
             return logged
@@ -105,7 +105,7 @@ class OrganisationDesign:
         inquiry = Inquiry(system, self._settings, deadline)
         if self._settings.generate or not claims:
             inquiry.build()
-            claims += Survey(model, self._supply, system.minds).claims()
+            claims += Survey(model, self._possible, system.minds).claims()
         return [*inquiry.findings(claims), *logged]
 
     def simulator(self) -> Stepper:

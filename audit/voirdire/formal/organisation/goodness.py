@@ -11,7 +11,7 @@ from voirdire.formal.explicit import Claim
 from voirdire.formal.organisation.duties import Duty, duty_of
 from voirdire.formal.organisation.metamodel import Dependency, Metamodel, Norm
 from voirdire.formal.organisation.minds import Mind
-from voirdire.formal.organisation.supply import Supply
+from voirdire.formal.organisation.possible_facts import PossibleFacts
 from voirdire.formal.organisation.terms import NOT, Term, signature, subterms, unify, written
 from voirdire.formal.outcomes import Property
 from voirdire.temporal import Formula, all_runs, atom, whenever
@@ -38,8 +38,8 @@ def _says(modality: str, agent: str, term: Term) -> Formula:
 class Survey:
     """All that each agent ever held, in any state."""
 
-    def __init__(self, model: Metamodel, supply: Supply, minds: Sequence[Mind]) -> None:
-        self._model, self._supply = model, supply
+    def __init__(self, model: Metamodel, possible: PossibleFacts, minds: Sequence[Mind]) -> None:
+        self._model, self._possible = model, possible
         organisation: dict[str, set[Term]] = {}
         options: dict[str, set[Term]] = {}
         for mind in minds:
@@ -72,7 +72,7 @@ class Survey:
                 notes.append(f"On some run, in {observer}'s {whose}, {duty.breach()}.")
         kept = "must never be violated" if norm.forbidden else "must always be met, and not after its deadline"
         words = f"The norm {kept}. A bystander who has only not heard is quoted, and decides nothing."
-        gap = next((warning.message for warning in self._supply.gaps(norm)), "")
+        gap = next((warning.message for warning in self._possible.gaps(norm)), "")
         vacuous = gap if parts else "the norm is never activated"
         property = Property(name, norm.text, norm.place.line, words)
         notes = list(dict.fromkeys(notes))

@@ -39,8 +39,8 @@ def log_warnings(path: str, events: Sequence[Event], organisation: Organisation)
 
 
 class Monitor:
-    def __init__(self, model: Metamodel, events: Sequence[Event], slips: Mapping[Norm, Sequence[Diagnostic]]) -> None:
-        self._model, self._events, self._slips = model, events, slips
+    def __init__(self, model: Metamodel, events: Sequence[Event], misses: Mapping[Norm, Sequence[Diagnostic]]) -> None:
+        self._model, self._events, self._misses = model, events, misses
         self._agents = list(agents_in(events))
         self._views = {observer: View(model, observer, self._agents) for observer in (None, *self._agents)}
 
@@ -109,14 +109,15 @@ class Monitor:
             if not (case.closed or case.violated or norm.forbidden)
             and (observer is None or not (case.duty in recorded or cause or self._is_met(case)))
         }
-        slips = [f"{slip.message} (line {slip.line})" for slip in self._slips[norm]]
-        cause = cause or next(iter(slips), "")
+        misses = [f"{miss.message} (line {miss.line})" for miss in self._misses[norm]]
+        cause = cause or next(iter(misses), "")
         if unmet and not cause:
             duty, case = next(iter(unmet.items()))
             owed = f"{written(duty.agent)} has owed {written(duty.objective)} since line {case.activated.line}"
             cause = f"the log ends with {count(len(unmet), 'obligation')} open, and {owed}"
         told = [_accusation(observer, case) for observer, case in (*breaches, *hearsay)]
-        notes = [f"Check the spelling: {slip}." for slip in slips if breaches or slip != cause] + told[bool(breaches) :]
+        notes = [f"Check the spelling: {miss}." for miss in misses if breaches or miss != cause]
+        notes += told[bool(breaches) :]
         if len(notes) > _LISTED:
             notes[_LISTED:] = [f"... and {len(notes) - _LISTED:,} more."]
         return property_finding(

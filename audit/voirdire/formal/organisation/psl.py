@@ -8,8 +8,8 @@ from voirdire.formal.explicit import Claim, Language, Source, refuse_blank
 from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.duties import Duty
 from voirdire.formal.organisation.metamodel import ACTIONS
+from voirdire.formal.organisation.possible_facts import PossibleFacts, questions
 from voirdire.formal.organisation.reading import TERMS, read_term
-from voirdire.formal.organisation.supply import Supply, questions
 from voirdire.formal.organisation.system import ASKED_BASES
 from voirdire.formal.organisation.terms import BASES, LIST, Term, Variable, resolve, signature, stored, subterms, unify
 from voirdire.formal.outcomes import Property
@@ -56,8 +56,8 @@ _CONTENTS = {"bel": "belief", "goal": "goal", "org": "organisational belief", "o
 
 
 class PslReader:
-    def __init__(self, organisation: Organisation, supply: Supply) -> None:
-        self._model, self._supply = organisation.model, supply
+    def __init__(self, organisation: Organisation, possible: PossibleFacts) -> None:
+        self._model, self._possible = organisation.model, possible
         society = organisation.society
         self._agents = list(society.hosts)
         norms = _MODAL if organisation.model.modal else [("obl", 4), ("viol", 3)]
@@ -146,7 +146,7 @@ class PslReader:
     def _check_base(self, base: str, term: Term, node: Any, source: Source) -> None:
         for asked, fact in questions(term, {}, base):
             name, arity = signature(fact)
-            if not self._supply.has_predicate(asked, fact):
+            if not self._possible.has_predicate(asked, fact):
                 message = f"no {_CONTENTS[asked]} is ever {name}/{arity}"
                 self.warnings.append(source.place(node).warning("wrong-base", message, self._where_to_ask(fact)))
                 self._unknown.append(message)
@@ -154,7 +154,7 @@ class PslReader:
                 self._unknown += self._gaps_behind(stored(fact))
 
     def _where_to_ask(self, fact: Term) -> str:
-        homes = [modality for modality, base in ASKED_BASES.items() if self._supply.has_predicate(base, fact)]
+        homes = [modality for modality, base in ASKED_BASES.items() if self._possible.has_predicate(base, fact)]
         homes += ["D"] * (signature(fact) in self._actions)
         return f"ask it with {series(homes, 'or')}" if homes else "no plan, belief, percept or rule produces it"
 
@@ -163,7 +163,7 @@ class PslReader:
         for norm in self._model.norms:
             duty = Duty(norm.bearer, norm.role, norm.forbidden, norm.objective, norm.deadline)
             if unify(resolve(duty.violation(self._model.modal), {}, "norm"), violation, {}) is not None:
-                yield from (f"for the norm `{norm.text}`, {gap.message}" for gap in self._supply.gaps(norm))
+                yield from (f"for the norm `{norm.text}`, {gap.message}" for gap in self._possible.gaps(norm))
 
 
 def _surprises(node: Any) -> Iterator[tuple[str, Any]]:

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from voirdire.errors import InputError, Place
 from voirdire.service.editor import tasks
-from voirdire.service.routes.needs import ERRAND, FILE, Caller, Parts, multipart, read_parts
+from voirdire.service.routes.dependencies import ERRAND, FILE, Caller, FormBody, multipart, read_form
 from voirdire.service.sandbox import plain_name
 from voirdire.service.shapes import Word
 
@@ -71,14 +71,14 @@ def editor_asset(name: str) -> FileResponse:
 @router.post(
     "/v1/editor/read",
     response_model=OpenedDesign,
-    dependencies=[Depends(read_parts), ERRAND],
+    dependencies=[Depends(read_form), ERRAND],
     openapi_extra={"requestBody": {"required": True, "content": multipart({"file": FILE}, "file")}},
 )
-def read_design(caller: Caller, parts: Parts) -> Any:
+def read_design(caller: Caller, body: FormBody) -> Any:
     """Turn a hybrid design's YAML into JSON, with its numbers as exact text. Nothing is stored."""
-    if len(parts.files) != 1:
+    if len(body.files) != 1:
         raise InputError(Place("file").error("usage", "send one YAML file"))
-    _, name, content = parts.files[0]
+    _, name, content = body.files[0]
     return caller.service.sandbox.errand(tasks.read, name=plain_name(name), content=content).value
 
 

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from voirdire.errors import InputError, Place, suggest
 from voirdire.service import shapes
-from voirdire.service.routes.needs import FILE, Caller, Parts, Window, multipart, named_files
+from voirdire.service.routes.dependencies import FILE, Caller, FormBody, Window, multipart, named_files
 from voirdire.service.store import UNFINISHED
 from voirdire.wording import visible
 
@@ -64,12 +64,12 @@ def start_audit(caller: Caller, request: shapes.AuditRequest, idempotency_key: I
     response_model=shapes.AuditSummary,
     openapi_extra={"requestBody": {"required": True, "content": _DESIGN}},
 )
-def start_verification(caller: Caller, parts: Parts, idempotency_key: IdempotencyKey = None) -> Response:
+def start_verification(caller: Caller, body: FormBody, idempotency_key: IdempotencyKey = None) -> Response:
     """Queue the verification of a design, which is then an audit like any other."""
-    if not (files := named_files((name, content) for _, name, content in parts.files if name)):
+    if not (files := named_files((name, content) for _, name, content in body.files if name)):
         raise InputError(Place("files").error("usage", "send the design's files as multipart/form-data"))
     request: dict[str, Any] = {"properties": [], "timeout": None}
-    for name, text in parts.texts:
+    for name, text in body.texts:
         if name == "property":
             request["properties"].append(text)
         elif name == "timeout":

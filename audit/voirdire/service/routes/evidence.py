@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from voirdire.record.comparisons import Comparison
 from voirdire.service import shapes, tasks
-from voirdire.service.routes.needs import ERRAND, Caller, Window
+from voirdire.service.routes.dependencies import ERRAND, Caller, Window
 from voirdire.service.store import RECORD, SAVED
 
 router = APIRouter(tags=["evidence"], dependencies=[ERRAND])

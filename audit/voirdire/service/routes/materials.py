@@ -7,7 +7,7 @@ from fastapi import APIRouter, UploadFile
 from starlette.exceptions import HTTPException
 
 from voirdire.service import shapes, tasks
-from voirdire.service.routes.needs import ERRAND, Caller, Window, shown
+from voirdire.service.routes.dependencies import ERRAND, Caller, Window, shown
 from voirdire.service.sandbox import plain_name
 from voirdire.service.settings import DEMO
 

@@ -7,7 +7,17 @@ from fastapi import APIRouter, Depends
 
 from voirdire.errors import InputError, Place
 from voirdire.service import shapes, tasks
-from voirdire.service.routes.needs import ERRAND, FILE, Caller, Parts, Window, multipart, named_files, read_parts, shown
+from voirdire.service.routes.dependencies import (
+    ERRAND,
+    FILE,
+    Caller,
+    FormBody,
+    Window,
+    multipart,
+    named_files,
+    read_form,
+    shown,
+)
 from voirdire.service.sandbox import plain_name
 from voirdire.tables import decode_text
 
@@ -26,12 +36,12 @@ _BODY = {
     "/policies",
     status_code=201,
     response_model=shapes.Policy,
-    dependencies=[Depends(read_parts), ERRAND],
+    dependencies=[Depends(read_form), ERRAND],
     openapi_extra={"requestBody": {"required": True, "content": _BODY}},
 )
-def add_policy(caller: Caller, parts: Parts) -> Any:
+def add_policy(caller: Caller, body: FormBody) -> Any:
     """Store a policy: the whole body, or the part `policy` with the files that it names."""
-    given = [*parts.files, *((field, field, text.encode()) for field, text in parts.texts)]
+    given = [*body.files, *((field, field, text.encode()) for field, text in body.texts)]
     if not given:
         raise InputError(Place("policy").error("usage", "the body holds no policy"))
     (_, name, text), *others = sorted(given, key=lambda part: _unlike_a_policy(*part))

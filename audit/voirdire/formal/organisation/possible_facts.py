@@ -50,7 +50,7 @@ def _pattern(name: str, arity: int) -> Term:
     return (name, *(Variable(f"_{place}") for place in range(arity)))
 
 
-class Supply:
+class PossibleFacts:
     def __init__(self, organisation: Organisation) -> None:
         model, society = organisation.model, organisation.society
         hosts = society.hosts.values()

@@ -1,4 +1,4 @@
-"""Names in an event log that nearly match a norm's. Either may be a slip, and a slip can hide a violation."""
+"""Names in an event log that nearly match a norm's. Either may be a typo, and a typo can hide a violation."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -8,7 +8,7 @@ from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.knowledge import index_clauses
 from voirdire.formal.organisation.logs import Event, agents_in
 from voirdire.formal.organisation.metamodel import Norm
-from voirdire.formal.organisation.supply import questions
+from voirdire.formal.organisation.possible_facts import questions
 from voirdire.formal.organisation.terms import Signature, Term, Variable, signature, subterms, written
 
 # One wrong letter in three is just enough.
@@ -33,7 +33,7 @@ def _alike(one: Signature, other: Signature) -> bool:
     return one != other and matcher.quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE
 
 
-class Slips:
+class NearMisses:
     def __init__(self, path: str, events: Sequence[Event], organisation: Organisation) -> None:
         self._path, self._known, self._declared = path, organisation.vocabulary, organisation.model.declared()
         self._clauses = index_clauses(organisation.model.clauses)

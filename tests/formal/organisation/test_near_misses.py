@@ -1,4 +1,4 @@
-"""A slip in a design, a property or a log is never a pass, and the same input without it is."""
+"""A typo in a design, a property or a log is never a pass, and the same input without it is."""
 
 import pytest
 

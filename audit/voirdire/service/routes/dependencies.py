@@ -9,7 +9,7 @@ from fastapi import Depends, Query, Request
 from starlette.datastructures import UploadFile
 
 from voirdire.errors import InputError, Place
-from voirdire.service.parts import Service
+from voirdire.service.backend import Service
 
 _NO_FILE_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f:\\]|^/|/$|(^|/)\.\.(/|$)|^\.?$")
 _UNNAMED = ("", "upload", "blob")
@@ -61,31 +61,31 @@ async def _window(
 
 
 @dataclass(slots=True)
-class _Parts:
+class _FormBody:
     files: list[tuple[str, str, bytes]] = field(default_factory=list)
     """The field, name and content of each."""
     texts: list[tuple[str, str]] = field(default_factory=list)
 
 
-async def read_parts(request: Request) -> _Parts:
+async def read_form(request: Request) -> _FormBody:
     """Read a multipart body, whatever its fields are called. Any other body is one file of the field `body`."""
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        return _Parts([("body", "", await request.body())])
-    parts = _Parts()
+        return _FormBody([("body", "", await request.body())])
+    body = _FormBody()
     async with request.form(max_files=200) as form:
         for name, value in form.multi_items():
             if isinstance(value, UploadFile):
-                parts.files.append(
+                body.files.append(
                     (name, name if (value.filename or "") in _UNNAMED else str(value.filename), await value.read())
                 )
             else:
-                parts.texts.append((name, value))
-    return parts
+                body.texts.append((name, value))
+    return body
 
 
 Caller = Annotated[_Caller, Depends(_caller)]
 Window = Annotated[_Window, Depends(_window)]
-Parts = Annotated[_Parts, Depends(read_parts)]
+FormBody = Annotated[_FormBody, Depends(read_form)]
 ERRAND = Depends(_turn, scope="function")
 """For a route that calls `sandbox.errand`: few children run at once, and waiting for one holds no thread."""
 
@@ -108,7 +108,7 @@ def shown(upload: Any) -> dict[str, Any]:
 
 
 def multipart(properties: dict[str, Any], required: str) -> dict[str, Any]:
-    """Describe for OpenAPI a body that `Parts` reads."""
+    """Describe for OpenAPI a body that `FormBody` reads."""
     return {"multipart/form-data": {"schema": {"type": "object", "properties": properties, "required": [required]}}}
 
 

@@ -1,4 +1,4 @@
-"""The parts of a running service. A worker has them all too, and lacks only the routes."""
+"""A running service behind its routes: the database, the keys, the sandbox and the queue. A worker is only this."""
 
 import shutil
 import threading
