@@ -2,13 +2,13 @@
 
 import json
 import os
-import subprocess
-import sys
 
 import pandas as pd
 
 import voirdire
+from tests import commands
 
+THOROUGH = bool(os.environ.get("VOIRDIRE_THOROUGH"))
 DECISION = {"decision": {"approved": 'output == "yes"', "refused": "otherwise"}}
 
 
@@ -28,12 +28,23 @@ def yes_if(condition):
 
 
 def run(*arguments, cwd=None, env=None):
-    """Run the command line as a user would."""
-    command = [sys.executable, "-m", "voirdire", *map(str, arguments)]
-    environment = {**os.environ, "VOIRDIRE_DEBUG": "", **(env or {})}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", check=False)
+    """Run the command line as a user would.
+
+    A process of its own costs a second of imports, so only a command that is given an `env` gets one, even an empty
+    `env`. A thorough run gives one to every command, which shows up a module that is used and never imported.
+    """
+    arguments = [*map(str, arguments)]
+    if env is None and not THOROUGH:
+        done = commands.in_process(arguments, cwd)
+    else:
+        done = commands.in_subprocess(arguments, cwd, env or {})
     assert "Traceback" not in done.stderr
     return done
+
+
+def seeds(count, start=0):
+    """The seeds of a costly property test: all of them in a thorough run, and otherwise the first third."""
+    return range(start, start + (count if THOROUGH else -(-count // 3)))
 
 
 def write_policy(path, norm, **sections):

@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import subprocess
 import threading
 
@@ -34,7 +35,10 @@ def test_the_time_limit_stops_a_solve(children):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_ctrl_c_stops_a_solve(children):
+def test_ctrl_c_stops_a_solve(children, request):
+    # A shell starts a background job with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     graph = framework(*pigeons(20))
     threading.Timer(0.7, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):

@@ -59,7 +59,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
 
 def test_a_seed_fixes_a_simulation():
     first, again, other = (
-        run("simulate", CELL, "--seed", seed, "--steps", 12, "--format", "json") for seed in (1, 1, 2)
+        run("simulate", CELL, "--seed", seed, "--steps", 12, "--format", "json", env=env)
+        for seed, env in ((1, None), (1, {"PYTHONHASHSEED": "random"}), (2, None))
     )
     assert first.stdout == again.stdout != other.stdout
     assert len(json.loads(first.stdout)["steps"]) == 13
