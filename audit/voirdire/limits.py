@@ -1,4 +1,4 @@
-"""Every stated limit. `docs/limits.md` lists them, and a test keeps that page true."""
+"""Every stated limit. `docs/reference/limits.md` lists them, and a test keeps that page true."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Ethical dilemmas, and the principles that judge their actions. `docs/ethics.md` has the forms and definitions."""
+"""Ethical dilemmas, and the principles that judge their actions. `docs/reference/ethics.md` defines them."""
 
 from voirdire.ethics.dilemma import Dilemma, Fact
 from voirdire.ethics.explaining import Assessment, assess

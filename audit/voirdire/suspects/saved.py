@@ -21,7 +21,8 @@ from voirdire.suspects.modules import search_folder
 from voirdire.wording import series, show
 
 _SERVE = "serve the model from its own environment (`mlflow models serve`, say) and give its URL"
-# Forests need these. They run no code, so refusing them would only send users to pickles. docs/models.md has the risk.
+# Forests need these. They run no code, so refusing them would only send users to pickles.
+# docs/reference/models.md has the risk.
 _TREES = {"sklearn.tree._tree.Tree", "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"}
 # The gap is a few opcodes in a pickle, and a few keys in the schema of a skops file.
 _VERSION = re.compile(rb"_sklearn_version.{1,300}?(\d+\.\d+(?:\.\d+)?(?:rc\d+|\.dev\d+|\.post\d+)?)", re.DOTALL)

@@ -1,4 +1,4 @@
-"""Interpreted systems written in ISPL, checked with binary decision diagrams. `docs/ispl.md` has the language."""
+"""Interpreted systems written in ISPL, checked with binary decision diagrams. See `docs/reference/ispl.md`."""
 
 from voirdire.formal.ispl.design import IsplDesign, load
 
