@@ -1,13 +1,14 @@
 """CSV records that know their line, so that a broken cell can be pointed at."""
 
 import ast
-import codecs
 import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import chardet
 
 from .catalogue import RATING_SCALE, CatalogueError
 
@@ -16,6 +17,7 @@ CELL_CHARACTERS = 1_000_000
 # A column of ids with a gap in it comes back from pandas as 862.0.
 _ID = re.compile(r"([0-9]{1,18})(?:\.0+)?")
 _RATING = re.compile(r"[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _FETCH_AGAIN = "mend the record, or download the file again"
 
 
@@ -67,7 +69,7 @@ def read_records(path: Path, columns: tuple[str, ...], *, ragged: bool = False) 
     # The limit belongs to the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), CELL_CHARACTERS))
     try:
-        with path.open(encoding=_encoding(path), newline="") as file:
+        with path.open(encoding=_encoding(path.read_bytes()), newline="") as file:
             first = next((text for text in file if text.strip()), "")
             file.seek(0)
             reader = csv.reader(file, delimiter=max(",;\t", key=first.count), strict=True)
@@ -105,14 +107,6 @@ def _header(path: Path, line: int, cells: list[str], columns: tuple[str, ...]) -
     return header
 
 
-def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            return "utf-16"
-        file.seek(0)
-        try:
-            for _ in codecs.iterdecode(iter(lambda: file.read(1 << 20), b""), "utf-8"):
-                pass
-        except UnicodeDecodeError:
-            return "cp1252"
-    return "utf-8-sig"
+def _encoding(raw: bytes) -> str:
+    # Every byte is examined, since a file's only accent may be in its last record.
+    return chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

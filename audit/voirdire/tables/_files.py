@@ -15,7 +15,7 @@ from voirdire.tables._delimited import read_delimited
 from voirdire.tables._frames import read_parquet
 from voirdire.tables._grid import Grid, Lines, keep_data
 from voirdire.tables._json import read_json
-from voirdire.tables._text import decode
+from voirdire.tables._text import WINDOWS, decode
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]"])')
@@ -49,7 +49,7 @@ def read_file(raw: bytes, account: Account) -> tuple[pd.DataFrame, Lines | None]
             raise account.error(1, "not-a-table", f"this file is {kind}", hint)
     if not raw.isascii() or b"\0" in raw:
         text, encoding = decode(raw, Place(account.name))
-        if encoding == "Windows-1252":
+        if encoding == WINDOWS:
             account.notes.append("The file is not UTF-8, so it was read as Windows-1252.")
         raw = text.encode()
         del text

@@ -1,6 +1,5 @@
 """The one place that turns a user's file into bytes, and bytes into text."""
 
-import codecs
 import os
 import re
 import unicodedata
@@ -9,14 +8,8 @@ from pathlib import Path
 from voirdire.errors import InputError, Place, closest
 from voirdire.limits import Limit
 
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32-LE",
-    codecs.BOM_UTF32_BE: "UTF-32-BE",
-    codecs.BOM_UTF16_LE: "UTF-16-LE",
-    codecs.BOM_UTF16_BE: "UTF-16-BE",
-    codecs.BOM_UTF8: "UTF-8",
-}
+WINDOWS = "cp1252"
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", WINDOWS]
 _RESAVE = "save the file as UTF-8 text"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -62,22 +55,21 @@ def decode_text(raw: bytes, place: Place) -> str:
 
 
 def decode(raw: bytes, place: Place) -> tuple[str, str]:
-    """Return the text, and the name of its encoding."""
-    stated = next((name for mark, name in _MARKS.items() if raw.startswith(mark)), None) or _wide_encoding(raw)
-    encoding = stated or "UTF-8"
+    """Return the text, and the name of its codec."""
+    import chardet
+
+    # Every byte is examined, since a file's only accent may be in its last row.
+    detected = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    encoding = detected["encoding"] or WINDOWS
     try:
+        if encoding == WINDOWS:
+            _refuse_damaged_utf8(raw)
         text = raw.decode(encoding)
     except UnicodeDecodeError as error:
-        if stated or _mostly_utf8(raw):
-            raise _undecodable(error, encoding, place) from None
-        encoding = "Windows-1252"
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError as second:
-            raise _undecodable(second, "UTF-8 or Windows-1252", place) from None
-    if "\0" in text or (encoding != "UTF-8" and _CONTROL.search(text)):
-        found = _CONTROL.search(text)
-        assert found
+        before = error.object[: error.start].decode(encoding if error.encoding == "charmap" else error.encoding)
+        message = f"the byte 0x{error.object[error.start]:02X} is out of place: the file is damaged or mixes encodings"
+        raise InputError(_after(before, place).error("encoding", message, _RESAVE)) from None
+    if ("\0" in text or (encoding == WINDOWS and not text.isascii())) and (found := _CONTROL.search(text)):
         message = f"this is not text: it holds the control character U+{ord(found[0]):04X}"
         raise InputError(_after(text[: found.start()], place).error("encoding", message, _RESAVE))
     return text.lstrip("\ufeff"), encoding
@@ -88,33 +80,14 @@ def compose(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
-def _wide_encoding(raw: bytes) -> str | None:
-    """Tell unmarked UTF-16 and UTF-32 by where the zero bytes of their ASCII characters fall."""
-    head = raw[:4096]
-    zeros = [head[offset::4].count(0) for offset in range(4)]
-    if len(head) >= 4 and zeros[3] == len(head[3::4]) and zeros[2] > zeros[0]:
-        return "UTF-32-LE"
-    if len(head) >= 4 and zeros[0] == len(head[0::4]) and zeros[1] > zeros[3]:
-        return "UTF-32-BE"
-    even, odd = zeros[0] + zeros[2], zeros[1] + zeros[3]
-    if max(even, odd) * 16 < len(head) or even == odd or (len(raw) % 2 and max(even, odd) < 4):
-        return None
-    return "UTF-16-LE" if odd > even else "UTF-16-BE"
-
-
-def _mostly_utf8(raw: bytes) -> bool:
-    """A damaged UTF-8 file would decode as Windows-1252, and every accented word in it would silently change."""
+def _refuse_damaged_utf8(raw: bytes) -> None:
+    """One bad byte makes Windows-1252 of a UTF-8 file, and every accented word in it would silently change."""
     text = raw.decode("utf-8", "ignore")
     accented = len(text) - len(text.encode("ascii", "ignore"))
     damaged = len(raw) - len(text.encode())
     # Windows-1252 forms a valid sequence only by rare accident, such as a capital É before a closing quote.
-    return accented * 10 >= damaged
-
-
-def _undecodable(error: UnicodeDecodeError, encoding: str, place: Place) -> InputError:
-    before = error.object[: error.start].decode("cp1252" if error.encoding == "charmap" else error.encoding, "replace")
-    message = f"the byte 0x{error.object[error.start]:02X} is not {encoding}: the file is damaged or mixes encodings"
-    return InputError(_after(before, place).error("encoding", message, _RESAVE))
+    if accented * 10 >= damaged or text.startswith("\ufeff"):
+        raw.decode("utf-8")  # Raises at the first bad byte.
 
 
 def _after(text: str, place: Place) -> Place:
