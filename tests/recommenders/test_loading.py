@@ -144,6 +144,11 @@ def test_kaggles_small_ratings_are_preferred(tmp_path):
     assert "left links.csv, ratings.csv unread" in catalogue.notes[0]
 
 
+def test_an_accent_far_down_a_windows_file(tmp_path):
+    movies = MOVIELENS["movies.csv"].encode("ascii", "replace") + b"\n" * 300_000 + "9,Zoë,War\n".encode("cp1252")
+    assert rows(load(tmp_path, MOVIELENS | {"movies.csv": movies}).films)[-1][:2] == (9, "Zoë")
+
+
 def test_two_films_may_share_a_tmdb_record(tmp_path):
     catalogue = load(tmp_path, plus("links_small.csv", "5,05,10\n", KAGGLE))
     assert rows(catalogue.films)[-1] == (5, *FILMS[0][1:])

@@ -9,9 +9,9 @@ import pandas as pd
 
 from voirdire.errors import Place
 from voirdire.limits import TABLE_BYTES
-from voirdire.tables._account import Account
-from voirdire.tables._columns import type_columns
-from voirdire.tables._delimited import read_delimited
+from voirdire.tables._column_types import type_columns
+from voirdire.tables._context import Context
+from voirdire.tables._csv import read_csv
 from voirdire.tables._frames import read_parquet
 from voirdire.tables._grid import Grid, Lines, keep_data
 from voirdire.tables._json import read_json
@@ -30,51 +30,51 @@ _FOREIGN = {
 }
 
 
-def read_file(raw: bytes, account: Account) -> tuple[pd.DataFrame, Lines | None]:
+def read_file(raw: bytes, context: Context) -> tuple[pd.DataFrame, Lines | None]:
     """Return the table, and the line of each row where rows have lines."""
     if raw.startswith(b"\x1f\x8b"):
-        raw = _unpack(raw, account)
-    name = account.name.lower().removesuffix(".gz")
+        raw = _unpack(raw, context)
+    name = context.name.lower().removesuffix(".gz")
     if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or b"\0" in raw[:4096]):
-        account.unit = "row"
-        return read_parquet(raw, account), None
+        context.unit = "row"
+        return read_parquet(raw, context), None
     if raw.startswith(_WORKBOOKS):
         from voirdire.tables._workbook import read_workbook
 
-        account.unit = "row"
-        return _from_grid(read_workbook(raw, account), account)
+        context.unit = "row"
+        return _from_grid(read_workbook(raw, context), context)
     for pattern, kind in _FOREIGN.items():
         if re.match(pattern, raw):
             hint = "save the table as CSV, xlsx, Parquet or JSON"
-            raise account.error(1, "not-a-table", f"this file is {kind}", hint)
+            raise context.error(1, "not-a-table", f"this file is {kind}", hint)
     if not raw.isascii() or b"\0" in raw:
-        text, encoding = decode(raw, Place(account.name))
+        text, encoding = decode(raw, Place(context.name))
         if encoding == WINDOWS:
-            account.notes.append("The file is not UTF-8, so it was read as Windows-1252.")
-        raw = text.encode()
+            context.notes.append("The file is not UTF-8, so it was read as Windows-1252.")
+        raw = raw if encoding == "utf-8" else text.encode()
         del text
     by_line = name.endswith((".jsonl", ".ndjson"))
     if by_line or name.endswith(".json") or _JSON.match(raw):
-        return read_json(raw.decode(), account, by_line=by_line)
-    return _from_grid(read_delimited(raw, account), account)
+        return read_json(raw.decode(), context, by_line=by_line)
+    return _from_grid(read_csv(raw, context), context)
 
 
-def _from_grid(grid: Grid, account: Account) -> tuple[pd.DataFrame, Lines]:
-    keep_data(grid, account)
+def _from_grid(grid: Grid, context: Context) -> tuple[pd.DataFrame, Lines]:
+    keep_data(grid, context)
     cells = dict(zip(grid.names, grid.columns, strict=True))
-    columns = type_columns(cells, grid.lines, account, decimal_point=grid.decimal_point)
+    columns = type_columns(cells, grid.lines, context, decimal_point=grid.decimal_point)
     return pd.DataFrame(columns, copy=False), grid.lines
 
 
-def _unpack(raw: bytes, account: Account) -> bytes:
+def _unpack(raw: bytes, context: Context) -> bytes:
     """Measure first and keep nothing, so that a file past the limit is refused without filling memory."""
     try:
         size = 0
         with gzip.GzipFile(fileobj=BytesIO(raw)) as stream:
             while part := stream.read(1 << 24):
                 size += len(part)
-                TABLE_BYTES.check(size, Place(account.name))
+                TABLE_BYTES.check(size, Place(context.name))
         return gzip.decompress(raw)
     except (OSError, EOFError, zlib.error) as error:
         message = f"this gzip file cannot be unpacked: {error}"
-        raise account.error(1, "damaged-file", message, "copy or download it again") from None
+        raise context.error(1, "damaged-file", message, "copy or download it again") from None

@@ -7,16 +7,16 @@ import pyarrow.compute as pc
 
 from voirdire.errors import Place
 from voirdire.limits import TABLE_COLUMNS
-from voirdire.tables._account import Account, listing
-from voirdire.tables._columns import type_columns
+from voirdire.tables._column_types import type_columns
+from voirdire.tables._context import Context, listing
 
 
-def from_pandas(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
+def from_pandas(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
     """Return a new frame over the same columns, so that the caller's keeps its index."""
     if isinstance(frame.columns, pd.MultiIndex):
-        raise account.error(1, "not-a-table", "the frame has several levels of column names", "flatten them to one")
+        raise context.error(1, "not-a-table", "the frame has several levels of column names", "flatten them to one")
     names = [str(name) for name in frame.columns]
-    account.check_unique(names, 1)
+    context.check_unique(names, 1)
     view = frame.copy(deep=False)
     view.index = pd.RangeIndex(len(frame))
     if names != list(frame.columns):
@@ -24,12 +24,12 @@ def from_pandas(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
     return view
 
 
-def from_arrow(table: pa.Table, account: Account) -> pd.DataFrame:
-    account.check_unique(table.column_names, 1)
+def from_arrow(table: pa.Table, context: Context) -> pd.DataFrame:
+    context.check_unique(table.column_names, 1)
     described = table.schema.pandas_metadata or {}
     index = [name for name in described.get("index_columns", ()) if name in table.column_names]
     if named := [name for name in index if not name.startswith("__index_level_")]:
-        account.notes.append(f"Skipped {listing(named)}, which pandas saved as the index.")
+        context.notes.append(f"Skipped {listing(named)}, which pandas saved as the index.")
     saved = {column["field_name"]: column["numpy_type"] for column in described.get("columns", ())}
     columns = {name: _series(table[name], saved.get(name)) for name in table.column_names if name not in index}
     return pd.DataFrame(columns, index=pd.RangeIndex(table.num_rows), copy=False)
@@ -60,22 +60,22 @@ def _series(column: pa.ChunkedArray, saved_as: str | None) -> pd.Series:
     return series.copy() if isinstance(series.dtype, np.dtype) else series
 
 
-def read_parquet(raw: bytes, account: Account) -> pd.DataFrame:
+def read_parquet(raw: bytes, context: Context) -> pd.DataFrame:
     from pyarrow import parquet
 
     try:
         file = parquet.ParquetFile(pa.BufferReader(raw))
-        TABLE_COLUMNS.check(len(file.schema_arrow), Place(account.name))
+        TABLE_COLUMNS.check(len(file.schema_arrow), Place(context.name))
         table = file.read()
     except (pa.ArrowException, OSError) as error:
-        raise account.error(1, "damaged-file", f"this Parquet file cannot be read: {error}", "save it again") from None
-    frame = from_arrow(table, account)
+        raise context.error(1, "damaged-file", f"this Parquet file cannot be read: {error}", "save it again") from None
+    frame = from_arrow(table, context)
     texts = {
         name: pc.fill_null(table[name].cast(pa.large_string()), "")
         for name in frame.columns
-        if (account.format(name).type in ("number", "boolean") or account.format(name).decimal)
+        if (context.format(name).type in ("number", "boolean") or context.format(name).decimal)
         and (pa.types.is_string(table[name].type) or pa.types.is_large_string(table[name].type))
     }
-    for name, series in type_columns(texts, np.arange(1, len(frame) + 1), account).items():
+    for name, series in type_columns(texts, np.arange(1, len(frame) + 1), context).items():
         frame[name] = series
     return frame

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from voirdire.tables._account import MARKERS, Account, count, listing, quote
+from voirdire.tables._context import MARKERS, Context, listing, quote
 from voirdire.tables._header import looks_numeric
 from voirdire.tables._numbers import DECIMALS, standardise, to_digits
 from voirdire.tables._text import compose
+from voirdire.wording import count
 
 Lines = NDArray[np.int64]
 
@@ -50,43 +51,43 @@ def is_footnote(text: str) -> bool:
     return _FOOTNOTE.match(text) is not None
 
 
-def keep_data(grid: Grid, account: Account) -> None:
+def keep_data(grid: Grid, context: Context) -> None:
     """Take out what is not data, with a note for each thing taken; refuse what may or may not be."""
-    header = _name_columns(grid, account)
+    header = _name_columns(grid, context)
     blank = _rows_equal_to(grid, [""] * len(header))
     if len(header) == 1:
         if blank.any():
-            where = account.at(grid.lines[blank].tolist())
-            account.notes.append(f"The table has one column, so a blank is a row with no value: {where}.")
+            where = context.at(grid.lines[blank].tolist())
+            context.notes.append(f"The table has one column, so a blank is a row with no value: {where}.")
         blank[:] = False
     if lines := sorted(grid.blank_lines + grid.drop(blank)):
-        account.notes.append(f"Skipped {count(len(lines), 'blank row')}: {account.at(lines)}.")
+        context.notes.append(f"Skipped {count(len(lines), 'blank row')}: {context.at(lines)}.")
     if len(header) == 1:
         return
     if lines := grid.drop(_rows_equal_to(grid, header)):
-        account.notes.append(f"Skipped the header where it is repeated: {account.at(lines)}.")
-    _drop_footer(grid, account)
-    _refuse_units(grid, account)
+        context.notes.append(f"Skipped the header where it is repeated: {context.at(lines)}.")
+    _drop_footer(grid, context)
+    _refuse_units(grid, context)
     labels = grid.columns[0]
     labels = labels.filter(pc.greater(pc.binary_length(labels), 4))  # Most cells are too short to be worth a search.
     totals = labels.filter(pc.match_substring_regex(labels, r"(?i)^\s*(grand |sub-?)?total\s*:?\s*$"))
     if len(totals):
-        where = account.at(grid.lines[pc.is_in(grid.columns[0], pc.unique(totals)).to_numpy()].tolist())
-        account.notes.append(f"Kept {where} as data, though labelled {quote(totals[0].as_py())}.")
+        where = context.at(grid.lines[pc.is_in(grid.columns[0], pc.unique(totals)).to_numpy()].tolist())
+        context.notes.append(f"Kept {where} as data, though labelled {quote(totals[0].as_py())}.")
 
 
-def _name_columns(grid: Grid, account: Account) -> list[str]:
+def _name_columns(grid: Grid, context: Context) -> list[str]:
     """Return the header's own cells for the columns that stay."""
     kept = [i for i, name in enumerate(grid.names) if name or _has_values(grid.columns[i])]
     if spare := len(grid.names) - len(kept):
-        account.notes.append(f"Skipped {count(spare, 'column')} with no name and no values.")
+        context.notes.append(f"Skipped {count(spare, 'column')} with no name and no values.")
     header = [grid.names[i] for i in kept]
     # The name that pandas gives, so that a model fitted on this file finds its columns.
     grid.names = [compose(grid.names[i]) or f"Unnamed: {i}" for i in kept]
     grid.columns = [grid.columns[i] for i in kept]
     if made := [name for name, given in zip(grid.names, header, strict=True) if not given]:
-        account.notes.append(f"Where the header gives no name, the column is called {listing(made)}.")
-    account.check_unique(grid.names, grid.header_line)
+        context.notes.append(f"Where the header gives no name, the column is called {listing(made)}.")
+    context.check_unique(grid.names, grid.header_line)
     return header
 
 
@@ -105,21 +106,21 @@ def _rows_equal_to(grid: Grid, cells: list[str]) -> NDArray[np.bool_]:
     return found
 
 
-def _drop_footer(grid: Grid, account: Account) -> None:
+def _drop_footer(grid: Grid, context: Context) -> None:
     end = len(grid.lines)
     while end > 1 and (filled := [cell for cell in grid.row(end - 1) if cell]):
         line = int(grid.lines[end - 1])
         if len(filled) == 1 and grid.row(end - 1)[0] and is_footnote(filled[0]):
-            account.notes.append(f"Skipped the footnote on {account.at([line])}, {quote(filled[0])}.")
-        elif _is_total(grid, end - 1, account):
-            account.notes.append(f"Skipped {account.at([line])}, which holds the totals of the rows above.")
+            context.notes.append(f"Skipped the footnote on {context.at([line])}, {quote(filled[0])}.")
+        elif _is_total(grid, end - 1, context):
+            context.notes.append(f"Skipped {context.at([line])}, which holds the totals of the rows above.")
         else:
             break
         end -= 1
     grid.drop(np.arange(len(grid.lines)) >= end)
 
 
-def _is_total(grid: Grid, position: int, account: Account) -> bool:
+def _is_total(grid: Grid, position: int, context: Context) -> bool:
     """A row is dropped as totals only when both its label and its sums say so. One sign alone is ambiguous."""
     cells, line = grid.row(position), grid.lines[position]
     first = next(i for i, cell in enumerate(cells) if cell)
@@ -135,7 +136,7 @@ def _is_total(grid: Grid, position: int, account: Account) -> bool:
         if not (bare and pc.index(above[0], "").as_py() < 0 and all(_adds_up(above[i], cells[i], 3) for i in numbers)):
             return False
         message = f"the last row has no label, and its {quote(cells[first])} is the sum of the rows above"
-    raise account.error(line, "totals-row", message, "delete it if it is a summary; if it is data, move it up")
+    raise context.error(line, "totals-row", message, "delete it if it is a summary; if it is data, move it up")
 
 
 def _adds_up(column: pa.ChunkedArray, total: str, least_terms: int = 1) -> bool:
@@ -154,21 +155,21 @@ def _adds_up(column: pa.ChunkedArray, total: str, least_terms: int = 1) -> bool:
     return False
 
 
-def _refuse_units(grid: Grid, account: Account) -> None:
+def _refuse_units(grid: Grid, context: Context) -> None:
     """Units under the header would turn every column of numbers into text, and be audited as a person."""
     if len(grid.lines) < 3:
         return
     words = []
     for name, column, cell in zip(grid.names, grid.columns, grid.row(0), strict=True):
         below = [text.strip() for text in column.slice(1, 200).to_pylist() if text.strip()]
-        if not below or not all(map(looks_numeric, below)) or account.format(name).type in ("text", "list"):
+        if not below or not all(map(looks_numeric, below)) or context.format(name).type in ("text", "list"):
             continue
         if looks_numeric(cell):
             return
-        if cell and cell.casefold() not in MARKERS and cell not in account.missing_texts(name):
+        if cell and cell.casefold() not in MARKERS and cell not in context.missing_texts(name):
             words.append(cell)
     nothing_else = len(words) == sum(map(bool, grid.row(0))) > 1
     if nothing_else or len(set(words)) > 1 or any(re.fullmatch(r"[(\[].+[)\]]", word) for word in words):
         message = f"this row holds {listing(words)} above columns of numbers, like units or a second header"
         hint = "delete it, so that one row names the columns; if it is data, list those texts under `missing`"
-        raise account.error(grid.lines[0], "units-row", message, hint)
+        raise context.error(grid.lines[0], "units-row", message, hint)

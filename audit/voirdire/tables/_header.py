@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from voirdire.errors import Place
 from voirdire.limits import TABLE_COLUMNS, TITLE_LINES
-from voirdire.tables._account import MARKERS, Account, quote
+from voirdire.tables._context import MARKERS, Context, quote
 
 SAMPLE_ROWS = 3 * TITLE_LINES.most
 _NUMBER = re.compile(r"[-+\u2212(]?[$€£¥]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[-)%€]?")
@@ -106,20 +106,20 @@ def _lone_header(rows: Sequence[Row]) -> int:
     return 0
 
 
-def accept_header(rows: Sequence[Row], position: int, account: Account) -> Row:
+def accept_header(rows: Sequence[Row], position: int, context: Context) -> Row:
     """Return the header, having noted what stands above it. A row of data is refused."""
-    header, place = rows[position], Place(account.name, rows[position].line)
+    header, place = rows[position], Place(context.name, rows[position].line)
     TITLE_LINES.check(position, place)
     TABLE_COLUMNS.check(len(header.cells), place)
     numbers = [header.cell(column) for column in sorted(numeric_columns(rows[position + 1 :]))]
     numbers = [cell for cell in numbers if cell]
-    declared = any(cell in account.columns for cell in header.cells)
+    declared = any(cell in context.columns for cell in header.cells)
     if numbers and all(map(looks_numeric, numbers)) and not _are_labels(numbers) and not declared:
         message = f"the first row holds values such as {quote(numbers[0])}, where the names of the columns should be"
-        raise account.error(header.line, "no-header", message, "add a row that names every column")
+        raise context.error(header.line, "no-header", message, "add a row that names every column")
     if position:
-        where = account.at([row.line for row in rows[:position]])
-        account.notes.append(f"Skipped {where} above the header, beginning {quote(rows[0].filled[0])}.")
+        where = context.at([row.line for row in rows[:position]])
+        context.notes.append(f"Skipped {where} above the header, beginning {quote(rows[0].filled[0])}.")
     return header
 
 

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from voirdire.tables._account import Account, count, listing, quote
-from voirdire.tables._columns import type_columns
+from voirdire.tables._column_types import type_columns
+from voirdire.tables._context import Context, listing, quote
 from voirdire.tables._grid import Lines
-from voirdire.tables._records import from_lists, from_records
+from voirdire.tables._python_values import from_lists, from_records
+from voirdire.wording import count
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SHAPES = 'save a list of rows, like [{"age": 40}, {"age": 51}], or one such row a line'
@@ -30,33 +31,33 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def read_json(text: str, account: Account, *, by_line: bool) -> tuple[pd.DataFrame, Lines | None]:
+def read_json(text: str, context: Context, *, by_line: bool) -> tuple[pd.DataFrame, Lines | None]:
     """Return the table, and the line of each row where rows have lines. Strings are read as a CSV file's cells."""
-    frame, lines = _read_values(text, account, by_line=by_line)
+    frame, lines = _read_values(text, context, by_line=by_line)
     texts = {}
     for name in frame.columns:
         if pd.api.types.infer_dtype(frame[name]) == "string":
             with suppress(UnicodeError):  # JSON can spell half a surrogate pair, which Arrow cannot hold.
                 texts[name] = pa.chunked_array([frame[name].fillna("").tolist()], pa.large_string())
-    for name, series in type_columns(texts, np.arange(1, len(frame) + 1) if lines is None else lines, account).items():
+    for name, series in type_columns(texts, np.arange(1, len(frame) + 1) if lines is None else lines, context).items():
         frame[name] = series
     return frame, lines
 
 
-def _read_values(text: str, account: Account, *, by_line: bool) -> tuple[pd.DataFrame, Lines | None]:
-    values, lines, listed = _scan(text.replace("\r\n", "\n").replace("\r", "\n"), account)
+def _read_values(text: str, context: Context, *, by_line: bool) -> tuple[pd.DataFrame, Lines | None]:
+    values, lines, listed = _scan(text.replace("\r\n", "\n").replace("\r", "\n"), context)
     if not values and not listed:
-        raise account.error(1, "empty-table", "the file has no header and no rows")
+        raise context.error(1, "empty-table", "the file has no header and no rows")
     if len(values) == 1 and not listed and not by_line and isinstance(values[0], dict):
-        account.unit = "row"
-        return _from_object(values[0], account), None
+        context.unit = "row"
+        return _from_object(values[0], context), None
     if values and isinstance(values[0], list) and all(isinstance(name, str) for name in values[0]):
-        account.notes.append("Took the first list as the header.")
-        return _from_rows(values[0], values[1:], lines[1:], account), lines[1:]
-    return from_records(values, lines, account), lines
+        context.notes.append("Took the first list as the header.")
+        return _from_rows(values[0], values[1:], lines[1:], context), lines[1:]
+    return from_records(values, context, lines), lines
 
 
-def _scan(text: str, account: Account) -> tuple[list[Any], Lines, bool]:
+def _scan(text: str, context: Context) -> tuple[list[Any], Lines, bool]:
     """Return the members of the outer list, or else the values that follow one another, with their lines."""
     decoder = json.JSONDecoder(object_pairs_hook=_unique)
     values, lines = [], []
@@ -80,14 +81,14 @@ def _scan(text: str, account: Account) -> tuple[list[Any], Lines, bool]:
         shown = text[error.pos : error.pos + 61].partition("\n")[0]
         reason = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
         message = f"this is not JSON: {reason} at {quote(shown) if shown else 'the end of the line'}"
-        raise account.error(error.lineno, "bad-json", message, column=error.colno) from None
+        raise context.error(error.lineno, "bad-json", message, column=error.colno) from None
     except _DuplicateKeyError as error:
         message = f"the key {quote(error.args[0])} stands twice in one object"
-        raise account.error(line, "duplicate-column", message, "keep one of them") from None
+        raise context.error(line, "duplicate-column", message, "keep one of them") from None
     except RecursionError:
-        raise account.error(line, "bad-json", "this value is nested too deeply to read") from None
+        raise context.error(line, "bad-json", "this value is nested too deeply to read") from None
     except ValueError:
-        raise account.error(line, "bad-json", "this value holds a number too long to read") from None
+        raise context.error(line, "bad-json", "this value holds a number too long to read") from None
     return values, np.array(lines, np.int64), listed
 
 
@@ -97,36 +98,32 @@ def _skip(text: str, at: int) -> int:
     return found.end()
 
 
-def _numbered(rows: list[Any]) -> Lines:
-    return np.arange(1, len(rows) + 1)
-
-
-def _from_object(members: dict[str, Any], account: Account) -> pd.DataFrame:
+def _from_object(members: dict[str, Any], context: Context) -> pd.DataFrame:
     if members.keys() == {"dataframe_split"} and isinstance(members["dataframe_split"], dict):
         members = members["dataframe_split"]
     names, data = members.get("columns"), members.get("data")
     if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
-        return _from_rows(names, data, _numbered(data), account)
+        return _from_rows(names, data, np.arange(1, len(data) + 1), context)
     lists = {key: value for key, value in members.items() if isinstance(value, list)}
     tables = [key for key, rows in lists.items() if rows and all(isinstance(row, dict) for row in rows)]
     as_columns = len(lists) == len(members) > 1 and len({len(value) for value in lists.values()}) == 1
     if len(tables) == 1 and not as_columns:
         if others := [key for key in members if key != tables[0]]:
-            account.notes.append(f"Read the rows under {quote(tables[0])}, and skipped {listing(others)}.")
-        return from_records(lists[tables[0]], _numbered(lists[tables[0]]), account)
+            context.notes.append(f"Read the rows under {quote(tables[0])}, and skipped {listing(others)}.")
+        return from_records(lists[tables[0]], context)
     if len(tables) > 1 and (not as_columns or len(tables) == len(members)):
-        raise account.error(1, "not-a-table", f"the file holds several tables: {listing(tables)}", _SHAPES)
+        raise context.error(1, "not-a-table", f"the file holds several tables: {listing(tables)}", _SHAPES)
     if members and len(lists) == len(members):
-        return from_lists(members, account)
+        return from_lists(members, context)
     if members and all(isinstance(value, dict) for value in members.values()):
-        return _from_nested(members, account)
+        return _from_nested(members, context)
     if not members or lists:
-        raise account.error(1, "not-a-table", "this object is neither rows nor columns", _SHAPES)
-    account.notes.append("The file holds one object, which was read as one row.")
-    return from_records([members], _numbered([members]), account)
+        raise context.error(1, "not-a-table", "this object is neither rows nor columns", _SHAPES)
+    context.notes.append("The file holds one object, which was read as one row.")
+    return from_records([members], context)
 
 
-def _from_nested(members: dict[str, dict[str, Any]], account: Account) -> pd.DataFrame:
+def _from_nested(members: dict[str, dict[str, Any]], context: Context) -> pd.DataFrame:
     """pandas writes {column: {label: value}} by default, and {label: {column: value}} on request."""
     labels = list(dict.fromkeys(label for inner in members.values() for label in inner))
     if not all(label.isdecimal() for label in labels):
@@ -134,24 +131,23 @@ def _from_nested(members: dict[str, dict[str, Any]], account: Account) -> pd.Dat
         mixed_rows = any(_is_mixed([inner.get(label) for inner in members.values()]) for label in labels)
         mixed_inner = any(_is_mixed(list(inner.values())) for inner in members.values())
         if all(key.isdecimal() for key in members) or (mixed_inner and not mixed_rows):
-            account.notes.append("Took the outer keys as labels of rows, and skipped them.")
-            rows = list(members.values())
-            return from_records(rows, _numbered(rows), account)
+            context.notes.append("Took the outer keys as labels of rows, and skipped them.")
+            return from_records(list(members.values()), context)
         if mixed_inner or not mixed_rows:
             message = f"the keys {listing(members)} may name the columns or the rows"
-            raise account.error(1, "not-a-table", message, _SHAPES)
-    return from_lists({name: [inner.get(label) for label in labels] for name, inner in members.items()}, account)
+            raise context.error(1, "not-a-table", message, _SHAPES)
+    return from_lists({name: [inner.get(label) for label in labels] for name, inner in members.items()}, context)
 
 
 def _is_mixed(values: list[Any]) -> bool:
     return len({isinstance(value, str) for value in values if value is not None}) > 1
 
 
-def _from_rows(names: list[Any], rows: list[Any], lines: Lines, account: Account) -> pd.DataFrame:
+def _from_rows(names: list[Any], rows: list[Any], lines: Lines, context: Context) -> pd.DataFrame:
     header = [str(name) for name in names]
-    account.check_unique(header, 1)
+    context.check_unique(header, 1)
     for row, line in zip(rows, lines, strict=True):
         if not isinstance(row, list) or len(row) != len(header):
             message = f"the row {quote(json.dumps(row))} is not a list of {count(len(header), 'value')}"
-            raise account.error(line, "ragged-row", message, "give a value for each column, and null for none")
-    return from_lists({name: [row[i] for row in rows] for i, name in enumerate(header)}, account)
+            raise context.error(line, "ragged-row", message, "give a value for each column, and null for none")
+    return from_lists({name: [row[i] for row in rows] for i, name in enumerate(header)}, context)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from io import BytesIO
 from itertools import islice
 
-from voirdire.tables._account import Account
+from voirdire.tables._context import Context
 from voirdire.tables._header import SAMPLE_ROWS, Row, find_header, heads_numbers, looks_numeric, usual_width
 
 # The rarer a mark is inside a cell, the earlier it stands, which settles a tie.
@@ -37,7 +37,7 @@ def _rows(data: bytes, separator: str) -> Iterator[Row]:
             line = reader.line_num + 1
 
 
-def find_separator(data: bytes, account: Account) -> str:
+def find_separator(data: bytes, context: Context) -> str:
     best, best_score = ONE_COLUMN, (0, 0)
     for separator in _SEPARATORS:
         rows = sample(data, separator)
@@ -45,7 +45,7 @@ def find_separator(data: bytes, account: Account) -> str:
             continue
         position = find_header(rows)
         header = rows[position]
-        if len(header.cells) == 1 or (position and _is_one_column(rows, position, separator, account)):
+        if len(header.cells) == 1 or (position and _is_one_column(rows, position, separator, context)):
             continue
         width = len(header.cells)
         agreeing = sum(len(row.cells) == width or row.cells[width:] == [""] for row in rows[position:])
@@ -62,12 +62,12 @@ def _is_sure(rows: list[Row], position: int) -> bool:
     return not split_further and heads_numbers(header, rows[position + 1 :]) and len(header.cells) == usual_width(rows)
 
 
-def _is_one_column(rows: list[Row], position: int, separator: str, account: Account) -> bool:
+def _is_one_column(rows: list[Row], position: int, separator: str, context: Context) -> bool:
     """Is the supposed title in truth the name of one column, whose cells hold lists or decimal commas?"""
     first, header, below = rows[0], rows[position], rows[position + 1 :]
     if len(first.cells) > 1 or heads_numbers(header, below):
         return False
-    if first.cells[0] in account.columns:
+    if first.cells[0] in context.columns:
         return True
     if separator == "," and all(looks_numeric(",".join(row.cells)) for row in rows[position:] if len(row.cells) > 1):
         return True

@@ -1,7 +1,6 @@
 """The one place that turns a user's file into bytes, and bytes into text."""
 
 import os
-import re
 import unicodedata
 from pathlib import Path
 
@@ -10,8 +9,10 @@ from voirdire.limits import Limit
 
 WINDOWS = "cp1252"
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", WINDOWS]
+# chardet names no encoding for this type either, and one end-of-file mark is enough to give it to a short text.
+_NO_SIGNATURE = "application/octet-stream"
 _RESAVE = "save the file as UTF-8 text"
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)]).decode()
 
 
 def read_bytes(path: str | os.PathLike[str], limit: Limit) -> bytes:
@@ -60,18 +61,20 @@ def decode(raw: bytes, place: Place) -> tuple[str, str]:
 
     # Every byte is examined, since a file's only accent may be in its last row.
     detected = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    if not detected["encoding"] and detected["mime_type"] != _NO_SIGNATURE:
+        raise InputError(place.error("encoding", f"this is not text: it begins like {detected['mime_type']}", _RESAVE))
     encoding = detected["encoding"] or WINDOWS
     try:
         if encoding == WINDOWS:
             _refuse_damaged_utf8(raw)
         text = raw.decode(encoding)
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(encoding if error.encoding == "charmap" else error.encoding)
-        message = f"the byte 0x{error.object[error.start]:02X} is out of place: the file is damaged or mixes encodings"
-        raise InputError(_after(before, place).error("encoding", message, _RESAVE)) from None
-    if ("\0" in text or (encoding == WINDOWS and not text.isascii())) and (found := _CONTROL.search(text)):
-        message = f"this is not text: it holds the control character U+{ord(found[0]):04X}"
-        raise InputError(_after(text[: found.start()], place).error("encoding", message, _RESAVE))
+        raise _undecodable(error, place) from None
+    # Nearly any bytes decode as Windows-1252, so it takes less to show that they are no text.
+    banned = _CONTROLS if encoding == WINDOWS and not text.isascii() else "\0"
+    if found := [at for at in map(text.find, banned) if at >= 0]:
+        message = f"this is not text: it holds the control character U+{ord(text[min(found)]):04X}"
+        raise InputError(_after(text[: min(found)], place).error("encoding", message, _RESAVE))
     return text.lstrip("\ufeff"), encoding
 
 
@@ -88,6 +91,14 @@ def _refuse_damaged_utf8(raw: bytes) -> None:
     # Windows-1252 forms a valid sequence only by rare accident, such as a capital É before a closing quote.
     if accented * 10 >= damaged or text.startswith("\ufeff"):
         raw.decode("utf-8")  # Raises at the first bad byte.
+
+
+def _undecodable(error: UnicodeDecodeError, place: Place) -> InputError:
+    codec = WINDOWS if error.encoding == "charmap" else error.encoding
+    name = "UTF-8 or Windows-1252" if codec == WINDOWS else codec.upper()
+    message = f"the byte 0x{error.object[error.start]:02X} is not {name}: the file is damaged or mixes encodings"
+    before = error.object[: error.start].decode(codec, "replace")
+    return InputError(_after(before, place).error("encoding", message, _RESAVE))
 
 
 def _after(text: str, place: Place) -> Place:

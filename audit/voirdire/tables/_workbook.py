@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from voirdire.errors import Place
 from voirdire.limits import SHEET_CELLS, TABLE_BYTES
-from voirdire.tables._account import Account, listing, quote
+from voirdire.tables._context import Context, listing, quote
 from voirdire.tables._grid import Grid
 from voirdire.tables._header import SAMPLE_ROWS, Row, accept_header, find_header
 
@@ -24,21 +24,21 @@ _UNSEEN = {
 }
 
 
-def read_workbook(raw: bytes, account: Account) -> Grid:
+def read_workbook(raw: bytes, context: Context) -> Grid:
     try:
         if raw.startswith(b"PK"):
-            _inspect(raw, account)
-        sheet = _choose_sheet(CalamineWorkbook.from_filelike(BytesIO(raw)), account)
+            _inspect(raw, context)
+        sheet = _choose_sheet(CalamineWorkbook.from_filelike(BytesIO(raw)), context)
         cells = [[_text(cell) for cell in row] for row in sheet.to_python()]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         hint = "save it again as xlsx or CSV, with no password; unpack an archive first"
-        raise account.error(1, "damaged-file", f"this is not a workbook that can be read: {error}", hint) from None
+        raise context.error(1, "damaged-file", f"this is not a workbook that can be read: {error}", hint) from None
     top, left = sheet.start or (0, 0)
     every_row = (Row(n, [cell.strip() for cell in row], n) for n, row in enumerate(cells, top + 1))
     rows = list(islice((row for row in every_row if row.filled), SAMPLE_ROWS))
     if not rows:
-        raise account.error(1, "empty-table", "the workbook has no header and no rows")
-    header = accept_header(rows, find_header(rows), account)
+        raise context.error(1, "empty-table", "the workbook has no header and no rows")
+    header = accept_header(rows, find_header(rows), context)
     merged = []
     for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
         inside = header.line <= first < top + len(cells) and 0 <= column - left < len(header.cells)
@@ -47,17 +47,17 @@ def read_workbook(raw: bytes, account: Account) -> Grid:
             for row in cells[first - top : last - top + 1]:
                 row[column - left] = cells[first - top][column - left]
     if merged:
-        account.notes.append(
-            f"A cell merged down several rows counts for each, from {account.at(sorted(set(merged)))}."
+        context.notes.append(
+            f"A cell merged down several rows counts for each, from {context.at(sorted(set(merged)))}."
         )
     body = cells[header.line - top :]
     columns = [pa.chunked_array([[row[i] for row in body]], pa.string()) for i in range(len(header.cells))]
     return Grid(list(header.cells), header.line, columns, header.line + 1 + np.arange(len(body)), [])
 
 
-def _inspect(raw: bytes, account: Account) -> None:
+def _inspect(raw: bytes, context: Context) -> None:
     """calamine lays a sheet out in full, so one stray cell in the far corner would take all memory."""
-    place, notes = Place(account.name), set()
+    place, notes = Place(context.name), set()
     with zipfile.ZipFile(BytesIO(raw)) as archive:
         TABLE_BYTES.check(sum(member.file_size for member in archive.infolist()), place)
         for name in archive.namelist():
@@ -70,19 +70,19 @@ def _inspect(raw: bytes, account: Account) -> None:
                 height = max(height, int(filled[2]))
                 width = max(width, sum((letter - 64) * 26**power for power, letter in enumerate(filled[1][::-1])))
             SHEET_CELLS.check(width * height, place)
-    account.notes.extend(sorted(notes))
+    context.notes.extend(sorted(notes))
 
 
-def _choose_sheet(book: CalamineWorkbook, account: Account) -> CalamineSheet:
+def _choose_sheet(book: CalamineWorkbook, context: Context) -> CalamineSheet:
     """Return the first visible sheet that is more than a cover."""
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     visible = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
     used = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
     if not used:
-        raise account.error(1, "empty-table", "the workbook has no header and no rows")
+        raise context.error(1, "empty-table", "the workbook has no header and no rows")
     chosen = max(used, key=lambda sheet: (sheet.name in visible, sheet.width > 1 and sheet.height > 1))
     if others := [sheet.name for sheet in used if sheet is not chosen]:
-        account.notes.append(f"Read the sheet {quote(chosen.name)}, and skipped {listing(others)}.")
+        context.notes.append(f"Read the sheet {quote(chosen.name)}, and skipped {listing(others)}.")
     return chosen
 
 

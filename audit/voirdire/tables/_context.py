@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from voirdire.errors import InputError, Place
 from voirdire.tables._table import ColumnFormat
+from voirdire.wording import series
 
 # How other programs write "no value". They count as that only among numbers or truth values.
 MARKERS = frozenset(
@@ -14,7 +15,7 @@ MARKERS = frozenset(
 
 
 @dataclass
-class Account:
+class Context:
     name: str
     missing: Collection[str]
     columns: Mapping[str, ColumnFormat]
@@ -35,7 +36,7 @@ class Account:
         shown = [str(line) for line in lines[:5]]
         if len(lines) > 5:
             shown.append(f"{len(lines) - 5:,} more")
-        return f"{self.unit} {shown[0]}" if len(shown) == 1 else f"{self.unit}s {', '.join(shown[:-1])} and {shown[-1]}"
+        return f"{self.unit}{'s' if len(shown) > 1 else ''} {series(shown)}"
 
     def check_unique(self, names: Sequence[str], line: int) -> None:
         seen: dict[str, int] = {}
@@ -54,7 +55,3 @@ def quote(text: str) -> str:
 def listing(texts: Iterable[str]) -> str:
     every = list(texts)
     return ", ".join(map(quote, every[:8])) + (f" and {len(every) - 8:,} more" if len(every) > 8 else "")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

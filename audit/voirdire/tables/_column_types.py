@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from voirdire.errors import InputError
-from voirdire.tables._account import MARKERS, Account, listing, quote
+from voirdire.tables._context import MARKERS, Context, listing, quote
 from voirdire.tables._grid import Lines
 from voirdire.tables._numbers import CURRENCIES, DECIMALS, PLAIN, every, some, standardise, to_digits, to_numbers
 from voirdire.tables._text import compose
@@ -18,11 +18,11 @@ _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 def type_columns(
-    cells: Mapping[str, pa.ChunkedArray], lines: Lines, account: Account, *, decimal_point: bool = True
+    cells: Mapping[str, pa.ChunkedArray], lines: Lines, context: Context, *, decimal_point: bool = True
 ) -> dict[str, pd.Series]:
     # Arrow releases the interpreter's lock. The steps that write notes stay in order, outside the pool.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        columns = list(pool.map(lambda name: _Column(name, cells[name], lines, account), cells))
+        columns = list(pool.map(lambda name: _Column(name, cells[name], lines, context), cells))
     for column in columns:
         column.read()
     # A column of nothing but 1,234 follows the decimal mark that the other columns show.
@@ -31,7 +31,7 @@ def type_columns(
         if column.undecided:
             column.settle(shown, decimal_point=decimal_point)
     if trimmed := [column.name for column in columns if column.trimmed]:
-        account.notes.append(f"Removed the spaces around values in {listing(trimmed)}.")
+        context.notes.append(f"Removed the spaces around values in {listing(trimmed)}.")
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return dict(zip(cells, pool.map(_Column.series, columns), strict=True))
 
@@ -61,9 +61,9 @@ def _among(cells: pa.Array, texts: object) -> pa.Array:
 class _Column:
     """Where values repeat, only the distinct ones are worked on, and `codes` leads from the rows to them."""
 
-    def __init__(self, name: str, cells: pa.ChunkedArray, lines: Lines, account: Account) -> None:
-        self.name, self.lines, self.account = name, lines, account
-        self.format = account.format(name)
+    def __init__(self, name: str, cells: pa.ChunkedArray, lines: Lines, context: Context) -> None:
+        self.name, self.lines, self.context = name, lines, context
+        self.format = context.format(name)
         self.codes: pa.ChunkedArray | None = None
         self.cells = cells
         if len(cells) and len(pc.unique(cells.slice(0, 4000))) <= 2000:
@@ -89,7 +89,7 @@ class _Column:
             return
         self.trimmed = some(padded)
         self.values = text = _without(text, pc.equal(text, ""))
-        known = _without(text, _among(text, self.account.missing_texts(self.name)))
+        known = _without(text, _among(text, self.context.missing_texts(self.name)))
         if self.format.type != "boolean" and known.null_count < len(known):
             plain = every(pc.match_substring_regex(known, PLAIN))
             if plain and self.format.decimal != ",":
@@ -224,11 +224,11 @@ class _Column:
 
     def _example(self, mask: pa.Array) -> str:
         line, value = self._first(mask)
-        return f"{value} on {self.account.at([line])}"
+        return f"{value} on {self.context.at([line])}"
 
     def _note(self, predicate: str) -> None:
-        self.account.notes.append(f"The column {quote(self.name)} {predicate}.")
+        self.context.notes.append(f"The column {quote(self.name)} {predicate}.")
 
     def _error(self, mask: pa.Array, code: str, predicate: str, hint: str) -> InputError:
         line, value = self._first(mask)
-        return self.account.error(line, code, f"{value} in the column {quote(self.name)} {predicate}", hint)
+        return self.context.error(line, code, f"{value} in the column {quote(self.name)} {predicate}", hint)

@@ -11,31 +11,32 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from voirdire.errors import InputError, Place
-from voirdire.tables._account import Account, count, quote
+from voirdire.tables._context import Context, quote
 from voirdire.tables._grid import Grid, Lines, is_footnote
 from voirdire.tables._header import Row, accept_header, find_header, usual_width
 from voirdire.tables._separator import ONE_COLUMN, find_separator, sample, spaces_to_tabs
+from voirdire.wording import count
 
 _BLOCK = 1 << 22
 _MOST_FOOTNOTES = 50
 
 
-def read_delimited(data: bytes, account: Account) -> Grid:
+def read_csv(data: bytes, context: Context) -> Grid:
     """Split UTF-8 text into cells."""
     if b"\r" in data:
         # Windows doubles the CR when a program that writes CRLF opens its file as text.
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if ONE_COLUMN.encode() in data:
         line = data.count(b"\n", 0, data.index(ONE_COLUMN.encode())) + 1
-        raise account.error(line, "encoding", "this is not text: it holds the control character U+0001")
-    data, separator = _dialect(data.removesuffix(b"\x1a"), account)
+        raise context.error(line, "encoding", "this is not text: it holds the control character U+0001")
+    data, separator = _dialect(data.removesuffix(b"\x1a"), context)
     rows = sample(data, separator)
     if not rows:
-        _check_quotes(data, 0, separator, account)
-        raise account.error(1, "empty-table", "the file has no header and no rows")
+        _check_quotes(data, 0, separator, context)
+        raise context.error(1, "empty-table", "the file has no header and no rows")
     position = find_header(rows)
-    data = _check_quotes(data, _offset(data, rows[position].line - 1), separator, account)
-    header = accept_header(rows, position, account)
+    data = _check_quotes(data, _offset(data, rows[position].line - 1), separator, context)
+    header = accept_header(rows, position, context)
     width = _body_width(header, rows[position + 1 :])
 
     start, end = _offset(data, header.last_line), len(data)
@@ -43,34 +44,34 @@ def read_delimited(data: bytes, account: Account) -> Grid:
         end -= 1
     end = data.find(b"\n", end) + 1 or len(data) if end > start else start
     if spare := data.count(b"\n", end):
-        account.notes.append(f"Skipped {count(spare, 'blank line')} at the end of the file.")
+        context.notes.append(f"Skipped {count(spare, 'blank line')} at the end of the file.")
     columns, odd = _parse(pa.py_buffer(data)[start:end], separator, width)
     spans = _spans(columns, odd, quoted=b'"' in data)
     lines = header.last_line + 1 + np.cumsum(spans) - spans
     kept = np.delete(lines, list(odd))
-    blank = _judge_odd_rows({int(lines[i]): text for i, text in odd.items()}, kept, header, separator, account)
+    blank = _judge_odd_rows({int(lines[i]): text for i, text in odd.items()}, kept, header, separator, context)
     if len(spans) and spans.max() > 1 and width > 1:
-        _note_swallowed_rows(columns, kept, separator, account)
+        _note_swallowed_rows(columns, kept, separator, context)
     if _is_padded(data[_offset(data, header.line - 1) : start], separator):
         columns = [pc.utf8_ltrim(column, " ") for column in columns]
     names = [header.cell(column) for column in range(width)]
     return Grid(names, header.line, columns, kept, blank, decimal_point=separator != ";")
 
 
-def _dialect(data: bytes, account: Account) -> tuple[bytes, str]:
+def _dialect(data: bytes, context: Context) -> tuple[bytes, str]:
     """Lines that are no part of the table are emptied, not removed, so that the others keep their numbers."""
     if fence := re.match(rb"\s*```\w* *(?=\n)", data):
         data = b"\n" * fence[0].count(b"\n") + data[fence.end() :].rstrip().removesuffix(b"```")
-        account.notes.append("Skipped the code fence around the table.")
+        context.notes.append("Skipped the code fence around the table.")
     if stated := re.match(rb'(?i)"?sep=([\t -!#-~])"?[,;\t ]*(?=\n|\Z)', data):
         separator = stated[1].decode()
-        account.notes.append(f"Line 1 names the separator, {quote(separator)}.")
+        context.notes.append(f"Line 1 names the separator, {quote(separator)}.")
         return data[stated.end() :], separator
-    separator = find_separator(data, account)
-    if separator == ONE_COLUMN and not account.name.lower().endswith((".csv", ".tsv")):
+    separator = find_separator(data, context)
+    if separator == ONE_COLUMN and not context.name.lower().endswith((".csv", ".tsv")):
         first = data[: data.find(b"\n")].decode().strip()
-        if first not in account.columns and (tabbed := spaces_to_tabs(data)):
-            account.notes.append("Took spaces to separate the columns.")
+        if first not in context.columns and (tabbed := spaces_to_tabs(data)):
+            context.notes.append("Took spaces to separate the columns.")
             return tabbed, "\t"
     return data, separator
 
@@ -93,7 +94,7 @@ def _body_width(header: Row, below: list[Row]) -> int:
     return width
 
 
-def _check_quotes(data: bytes, start: int, separator: str, account: Account) -> bytes:
+def _check_quotes(data: bytes, start: int, separator: str, context: Context) -> bytes:
     """Return the text with its quotes as RFC 4180 has them, or refuse a quote that does not close."""
     if data.find(b'"', start) < 0:
         return data
@@ -112,7 +113,7 @@ def _check_quotes(data: bytes, start: int, separator: str, account: Account) -> 
         at = start + found.end() - 1
         before = data[data.rfind(b"\n", 0, at) + 1 : at].decode()
         shown = data[at : at + 240].partition(b"\n")[0].decode(errors="ignore")
-        place = Place(account.name, data.count(b"\n", 0, at) + 1, len(before) + 1)
+        place = Place(context.name, data.count(b"\n", 0, at) + 1, len(before) + 1)
         message = f"the quote that opens {quote(shown)} does not close at the end of a cell"
         raise InputError(place.error("unclosed-quote", message, 'close it, and write a quote inside a cell as ""'))
 
@@ -169,7 +170,7 @@ def _spans(columns: list[pa.ChunkedArray], odd: dict[int, str], *, quoted: bool)
     return spans
 
 
-def _judge_odd_rows(odd: dict[int, str], kept: Lines, header: Row, separator: str, account: Account) -> list[int]:
+def _judge_odd_rows(odd: dict[int, str], kept: Lines, header: Row, separator: str, context: Context) -> list[int]:
     """Return the lines of the blank ones, note the footnotes, and refuse any other."""
     blank = []
     last = int(kept[-1]) if len(kept) else 0
@@ -180,7 +181,7 @@ def _judge_odd_rows(odd: dict[int, str], kept: Lines, header: Row, separator: st
         rows = sample(text.encode(), separator)
         width = len(rows[0].cells) if rows else text.count(separator) + 1
         if line > last and is_footnote(text.strip('" ')) and len(odd) - len(blank) <= _MOST_FOOTNOTES:
-            account.notes.append(f"Skipped the footnote on line {line}, {quote(text)}.")
+            context.notes.append(f"Skipped the footnote on line {line}, {quote(text)}.")
             continue
         expected = len(header.cells)
         if width == expected:
@@ -191,16 +192,16 @@ def _judge_odd_rows(odd: dict[int, str], kept: Lines, header: Row, separator: st
         hint = "add the missing cells, or delete the line if it is not data"
         if width > expected:
             hint = f"put quotes around a value that holds {quote(separator)}, or name every column in the header"
-        raise account.error(line, "ragged-row", message, hint)
+        raise context.error(line, "ragged-row", message, hint)
     return blank
 
 
-def _note_swallowed_rows(columns: list[pa.ChunkedArray], lines: Lines, separator: str, account: Account) -> None:
+def _note_swallowed_rows(columns: list[pa.ChunkedArray], lines: Lines, separator: str, context: Context) -> None:
     """Two stray quotes make one well-formed cell of the rows between them."""
     suspect = np.zeros(len(lines), bool)
     for column in columns:
         breaks, marks = (pc.count_substring(column, mark).to_numpy() for mark in ("\n", separator))
         suspect |= (breaks > 0) & (marks == breaks * (len(columns) - 1))
     if suspect.any():
-        where = account.at(lines[suspect].tolist())
-        account.notes.append(f"A quoted cell on {where} runs over lines that look like rows, and was read as one cell.")
+        where = context.at(lines[suspect].tolist())
+        context.notes.append(f"A quoted cell on {where} runs over lines that look like rows, and was read as one cell.")
