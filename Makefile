@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# Bytecode is kept, or every process would compile its imports again. pip leaves an editable package uncompiled.
+# Bytecode is kept, or every process would compile its imports again. An editable package is installed uncompiled.
 unexport PYTHONDONTWRITEBYTECODE
+# uv installs several times faster than pip, but does not read pip's settings. For those: INSTALL='.venv/bin/pip install'
+INSTALL ?= $(BIN)/uv pip install --python $(BIN)/python
 COMPILE := $(BIN)/python -m compileall -q audit recommenders
 
 .PHONY: demo test lint bench
@@ -10,9 +12,9 @@ COMPILE := $(BIN)/python -m compileall -q audit recommenders
 demo: $(VENV)/.demo
 	@$(BIN)/voirdire demo $(if $(DATA),--data "$(DATA)") $(if $(USERS),--users $(USERS))
 
-# One thread each, since the workers already fill the cores.
+# One thread each, since the workers already fill the cores. Work stealing keeps neighbours together, with their fixtures.
 test: $(VENV)/.test
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
 
 # With what `make test` leaves out for time: PostgreSQL, Dask, the page in Chromium, Schemathesis and restoring a backup.
 .PHONY: test-service
@@ -44,13 +46,16 @@ $(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("voirdire needs Python 3.11 or later: set PYTHON")'
 	$(PYTHON) -m venv $(VENV)
 
+$(BIN)/uv: | $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+
 $(VENV)/.demo: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	@$(COMPILE)
 	@touch $@
 
 # Each other stamp stands for the extra of its name. Most of their modules are never imported, so none is compiled ahead.
-$(VENV)/.%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
+$(VENV)/.%: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --quiet --editable '.[$*]'
 	@$(COMPILE)
 	@touch $@
