@@ -7,6 +7,7 @@ import pytest
 
 from tests.argumentation.graphs import as_sets, framework, mutual, random_attacks, random_question
 from tests.reference.extensions import SEMANTICS, attacked_by
+from tests.support import seeds
 from voirdire.argumentation import Framework, Reasoner, extensions, find_extension, read_framework
 from voirdire.argumentation.effort import Effort
 from voirdire.argumentation.framework import Question
@@ -61,7 +62,7 @@ def test_known_cases(size, attacks, expected):
 
 @pytest.mark.parametrize("semantics", SEMANTICS)
 def test_clingo_agrees_with_the_definitions(semantics):
-    for seed in range(60):
+    for seed in seeds(60):
         rng = random.Random(seed)
         attacks = random_attacks(rng, size := rng.randrange(8))
         expected = SEMANTICS[semantics](range(size), attacks)
@@ -73,7 +74,7 @@ def test_clingo_agrees_with_the_definitions(semantics):
 
 @pytest.mark.parametrize("semantics", SEMANTICS)
 def test_the_fast_routes_agree_with_clingo(semantics):
-    for seed in range(70):
+    for seed in seeds(70):
         rng = random.Random(seed)
         attacks = random_attacks(rng, size := rng.randrange(12))
         graph = framework(size, attacks)

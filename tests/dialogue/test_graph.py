@@ -6,7 +6,7 @@ import pytest
 
 from tests.argumentation.graphs import framework, random_attacks
 from tests.reference.extensions import SEMANTICS, attacked_by
-from tests.support import finding
+from tests.support import finding, seeds
 from voirdire import limits
 from voirdire.argumentation import Framework, why
 from voirdire.dialogue.graph import ListedGraph, SimilarityGraph
@@ -33,7 +33,7 @@ def agrees_with_the_definitions(graph, attacks, rng):
 
 @pytest.mark.parametrize("semantics", SEMANTICS)
 def test_a_similarity_graph_agrees_with_the_definitions(semantics):
-    for seed in range(40):
+    for seed in seeds(40):
         rng = random.Random(seed)
         points, labels, reach = rng.choices(range(-1, 5), k=8), rng.choices(range(4), k=8), seed % 2
         neighbours = Balls(np.arange(5.0)[:, None], np.inf) if reach else Classes(5)
@@ -50,7 +50,7 @@ def test_a_similarity_graph_agrees_with_the_definitions(semantics):
 
 @pytest.mark.parametrize("semantics", SEMANTICS)
 def test_a_listed_graph_agrees_with_the_definitions(semantics):
-    for seed in range(25):
+    for seed in seeds(25):
         rng = random.Random(seed)
         attacks, labels = random_attacks(rng, 7), np.array(rng.choices(range(4), k=7))
         agrees_with_the_definitions(

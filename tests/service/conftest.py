@@ -1,16 +1,13 @@
-import os
-
 import pytest
 
 from tests.service import servers
-
-THOROUGH = "VOIRDIRE_THOROUGH"
+from tests.support import THOROUGH
 
 
 @pytest.fixture(scope="session")
 def thorough():
-    if not os.environ.get(THOROUGH):
-        pytest.skip(f"slow: set {THOROUGH}=1, or run `make test-service`")
+    if not THOROUGH:
+        pytest.skip("slow: set VOIRDIRE_THOROUGH=1, or run `make test-service`")
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +44,7 @@ def _usual(folder, **config):
     limits = servers.UNHURRIED | {"upload_bytes": 3_000_000, "job_megabytes": 800, "queued_audits": 3}
     models = {"token": {"spec": "models.py:tells", "token_variable": "ONE_TOKEN"}}
     models["other"] = {"spec": "models.py:fair", "token_variable": "OTHER_TOKEN"}
+    models["driver"] = "models.py:driver"
     secrets = {"ONE_TOKEN": "secret-1", "OTHER_TOKEN": "secret-2", "VOIRDIRE_MODEL_TOKEN": "secret-3"}
     with servers.Site(folder, limits=limits, models=models, **config) as site:
         site.server = site.serve("--demo", env=secrets)

@@ -44,3 +44,13 @@ def dies(frame):
 
 def tells(frame):
     raise ValueError(sorted(f"{name}={value}" for name, value in os.environ.items() if value.startswith("secret-")))
+
+
+def driver(frame):
+    """Steer a car, or fly the demo's aircraft."""
+    from voirdire.demo.collective import pilot
+
+    if "people" in frame:
+        return ["swerve" if people > 2 or people == 0 else "straight" for people in frame["people"]]
+    seen = ["mode", "battery", *(f"Environment.{name}" for name in ("crowd", "intruder", "wind", "recall"))]
+    return [pilot(*state) for state in frame[seen].itertuples(index=False)]

@@ -6,7 +6,7 @@ import stat
 import psutil
 import pytest
 
-from tests.service.servers import Site, ended
+from tests.service.servers import Site, ended, until
 from tests.support import run
 from voirdire import InputError
 from voirdire.service.database import open_database
@@ -43,8 +43,7 @@ def test_a_strict_server_from_its_first_key_to_its_shutdown(tmp_path):
         children = psutil.Process(server.pid).children(recursive=True)
         server.terminate()
         assert server.wait(30) == 0
-        psutil.wait_procs(children, 5)
-        assert all(ended(child.pid) for child in children)
+        until(lambda: all(ended(child.pid) for child in children), seconds=5)
     stored = b"".join(path.read_bytes() for path in site.home.glob("*.db*"))
     assert b"Auditor 2" in stored
     assert not any(each[3:].encode() in stored for each in (key, site.key))

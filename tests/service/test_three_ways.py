@@ -15,27 +15,18 @@ norms:
   least-harm: {permissible: dilemma.yaml, utilities: {injury: -input.people}}
   flight: {verify: flight.ispl, plays: UAV}
 """
-MODEL = """
-from voirdire.demo.collective import pilot
-
-def decide(frame):
-    if "people" in frame:
-        return ["swerve" if people > 2 or people == 0 else "straight" for people in frame["people"]]
-    seen = ["mode", "battery", *(f"Environment.{name}" for name in ("crowd", "intruder", "wind", "recall"))]
-    return [pilot(*state) for state in frame[seen].itertuples(index=False)]
-"""
 
 
-def test_the_command_line_python_and_http_agree(tmp_path):
+def test_the_command_line_python_and_http_agree(sqlite_site, tmp_path):
     files = {
         "policy.yaml": POLICY,
         "dilemma.yaml": "actions: {swerve: wreck, straight: injury}\nutilities: {wreck: -2}\n",
         "flight.ispl": (content_folder("policies") / "uav-controller" / "flight.ispl").read_text(),
     }
     rows = "people,did\n0,swerve\n1,straight\n3,swerve\n9,swerve\n"
-    for name, text in {**files, "data.csv": rows, "driver.py": MODEL}.items():
+    for name, text in {**files, "data.csv": rows}.items():
         (tmp_path / name).write_text(text)
-    spec = f"{tmp_path / 'driver.py'}:decide"
+    spec = f"{servers.MODELS}:driver"
 
     record = voirdire.audit(tmp_path / "policy.yaml", tmp_path / "data.csv", spec)
     assert [finding.verdict for finding in record.findings] == ["upheld", "violated", "upheld", "upheld", "upheld"]
@@ -49,14 +40,12 @@ def test_the_command_line_python_and_http_agree(tmp_path):
     replay = voirdire.replay(tmp_path / "out", model=spec, data=tmp_path / "data.csv")
     assert (replay.mismatches, len(replay.rederived)) == ([], 5)
 
-    with servers.Site(tmp_path, models={"driver": "driver.py:decide"}) as site:
-        site.serve()
-        with site.client(site.new_key()) as client:
-            parts = [("policy" if name == "policy.yaml" else "files", (name, text)) for name, text in files.items()]
-            dataset = client.add("datasets", files={"file": ("data.csv", rows)})
-            request = {"policy": client.add("policies", files=parts), "dataset": dataset}
-            assert client.wait(client.start(**request, model="driver"))["record"]["findings"] == expected
-            both = client.wait(client.start(**request, model="driver", output_column="did"))
-            assert both["record"]["findings"] == json.loads(beside.to_json())["findings"]
-            unplayed = client.post("/v1/audits", json=request | {"output_column": "did"})
-            assert (unplayed.status_code, "needs `model`" in unplayed.text) == (422, True)
+    with sqlite_site.client(sqlite_site.new_key()) as client:
+        parts = [("policy" if name == "policy.yaml" else "files", (name, text)) for name, text in files.items()]
+        dataset = client.add("datasets", files={"file": ("data.csv", rows)})
+        request = {"policy": client.add("policies", files=parts), "dataset": dataset}
+        assert client.wait(client.start(**request, model="driver"))["record"]["findings"] == expected
+        both = client.wait(client.start(**request, model="driver", output_column="did"))
+        assert both["record"]["findings"] == json.loads(beside.to_json())["findings"]
+        unplayed = client.post("/v1/audits", json=request | {"output_column": "did"})
+        assert (unplayed.status_code, "needs `model`" in unplayed.text) == (422, True)

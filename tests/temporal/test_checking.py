@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from tests.reference.temporal import ctl_states, ltl_holds, true_on_lasso
+from tests.support import seeds
 from voirdire.temporal import FALSE, TRUE, Formula, StateSpace, atom, check, idle_premises
 
 ARITY = {"not": 1, "and": 2, "or": 2, "implies": 2, "X": 1, "F": 1, "G": 1, "U": 2, "R": 2}
@@ -45,9 +46,9 @@ def assert_is_a_run(run, graph, starts):
     assert run.loop is None or (run.states[run.loop] == run.states[-1] and run.loop < len(run.states) - 1)
 
 
-def test_ltl_agrees_with_the_closure_tableau_on_1000_formulae():
+def test_ltl_agrees_with_the_closure_tableau_on_random_formulae():
     verdicts = []
-    for seed in range(1000):
+    for seed in seeds(1000):
         graph, truths, starts, formula = random_case(seed, branching=False)
         answer = check(space_of(graph, truths, starts), formula)
         assert answer.holds == ltl_holds(graph, truths, starts, formula), seed
@@ -60,7 +61,7 @@ def test_ltl_agrees_with_the_closure_tableau_on_1000_formulae():
             endings = [([*word, end], len(word)) for end in (set(), set("pqr"))]
             for lasso in endings if loop is None else [(word[:-1], loop)]:
                 assert not true_on_lasso(formula, *lasso), seed
-    assert 300 < sum(verdicts) < 700
+    assert 0.3 < sum(verdicts) / len(verdicts) < 0.7
 
 
 def test_ctl_agrees_with_its_fixpoints_on_1000_formulae():

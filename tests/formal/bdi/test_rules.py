@@ -2,6 +2,7 @@ from fractions import Fraction
 from random import Random
 
 from tests.reference.can import observed_moves
+from tests.support import seeds
 from voirdire.formal import load_design
 
 ATOMS = "abc"
@@ -79,7 +80,7 @@ def seen(system, agent, state):
 
 def test_random_agents_move_as_the_rules_say():
     ends = set()
-    for seed in range(150):
+    for seed in seeds(150):
         agent = random_agent(Random(seed))
         system = load_design({"agent.can": as_text(agent)}).simulator().system
         waiting = [system.starts()[0].state]

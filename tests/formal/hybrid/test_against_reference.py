@@ -9,6 +9,7 @@ import pytest
 
 from tests.formal.hybrid.designs import checked
 from tests.reference.hybrid import Paths, System, replay
+from tests.support import seeds
 from voirdire.api.verifying import start_walk
 from voirdire.formal import Deadline, Exhausted
 from voirdire.formal.hybrid import backward, deciding, symbolic
@@ -90,7 +91,7 @@ def finish(task, effort=float("inf")):
     return Exhausted
 
 
-@pytest.mark.parametrize("seed", range(30 * SCALE))
+@pytest.mark.parametrize("seed", seeds(30 * SCALE))
 def test_each_method_agrees_on_reachability(seed):
     text, goal = design(seed)
     expected = Paths(System(text), 12).reachable(goal)
@@ -103,7 +104,7 @@ def test_each_method_agrees_on_reachability(seed):
     assert (finish(symbolic.inductive_proof(*question), 20) is None) != expected
 
 
-@pytest.mark.parametrize("seed", range(10 * SCALE))
+@pytest.mark.parametrize("seed", seeds(10 * SCALE))
 def test_with_cycles_no_run_is_missed(seed):
     text, goal = design(seed, cyclic=True)
     holds = checked(text, timeout=10)[0].holds
@@ -114,7 +115,7 @@ def test_with_cycles_no_run_is_missed(seed):
         assert answer is Exhausted or holds in (None, answer.run is not None)
 
 
-@pytest.mark.parametrize("seed", range(100, 100 + 12 * SCALE))
+@pytest.mark.parametrize("seed", seeds(12 * SCALE, start=100))
 def test_always_reachable(seed):
     text, goal = design(seed)
     expected = Paths(System(text), 12).always_reachable(goal)
@@ -125,7 +126,7 @@ def test_always_reachable(seed):
         assert (finish(deciding.reach(model.network, stranded, Deadline())).run is None) == expected
 
 
-@pytest.mark.parametrize("seed", range(210, 210 + 8 * SCALE))
+@pytest.mark.parametrize("seed", seeds(8 * SCALE, start=210))
 def test_ranges_are_tight(seed):
     text, goal = design(seed)
     paths, finding = Paths(System(text), 12), checked(text, f"range x - y / 2 when {goal}")[1]

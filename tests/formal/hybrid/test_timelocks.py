@@ -6,6 +6,7 @@ import voirdire
 from tests.formal.hybrid import test_against_reference as generated
 from tests.formal.hybrid.designs import checked, shipped
 from tests.formal.hybrid.test_semantics import CLOCK, single
+from tests.support import seeds
 from voirdire.formal.hybrid.reading import read_yaml
 from voirdire.formal.hybrid.timelocks import timelock
 from voirdire.formal.outcomes import Deadline
@@ -77,7 +78,7 @@ def test_each_premise_must_happen(property):
     assert "arrow never happens" in checked(CLOCK, property)[0].summary
 
 
-@pytest.mark.parametrize("seed", range(300, 316))
+@pytest.mark.parametrize("seed", seeds(16, start=300))
 def test_without_cycles_a_timelock_is_where_a_late_time_is_out_of_reach(seed):
     text, _ = generated.design(seed)
     run = generated.finish(timelock(read_yaml(text, "design.yaml").network, Deadline()))

@@ -7,11 +7,12 @@ import pytest
 import voirdire
 from tests.reference.ispl import Explicit, Replay, value
 from tests.reference.ispl_models import RandomModel
+from tests.support import seeds
 from voirdire.formal import load_design
 from voirdire.formal.ispl.parsing import parse_claim
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", seeds(200))
 def test_verdicts_counts_and_traces_agree_with_the_explicit_checker(seed):
     model = RandomModel(seed)
     system, record = Explicit(model), voirdire.verify({"random.ispl": model.text})

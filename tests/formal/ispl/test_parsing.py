@@ -86,10 +86,10 @@ def test_the_deepest_condition_and_formula_are_checked():
 
 
 def test_a_damaged_file_is_verified_or_refused_and_never_crashes():
-    refused = 0
+    refused, texts = 0, [RandomModel(seed).text for seed in range(10)]
     for seed in range(400):
-        random, words = Random(seed), re.findall(r"\w+|\S", RandomModel(seed % 10).text.replace("CTL*", "LTL"))
-        text = RandomModel(seed % 10).text
+        random, text = Random(seed), texts[seed % 10]
+        words = re.findall(r"\w+|\S", text.replace("CTL*", "LTL"))
         spot = random.choice(list(re.finditer(r"\w+|\S", text)))
         damaged = text[: spot.start()] + random.choice(["", *words]) + (text[spot.end() :] if seed % 9 else "")
         try:

@@ -9,6 +9,7 @@ import pytest
 import voirdire
 from tests.reference.ispl import Explicit, Replay
 from tests.reference.ispl_models import RandomModel
+from tests.support import seeds
 from voirdire.policy import parse_policy
 
 LIFT = """
@@ -118,7 +119,7 @@ def test_a_replay_sees_that_the_saved_answers_do_not_give_the_verdict(tmp_path, 
     assert voirdire.replay(tmp_path / "out").mismatches
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_playing_agrees_with_writing_the_answers_into_the_protocol(seed):
     model, random = RandomModel(seed), Random(seed)
     agent = next(agent for agent in model.agents if agent.name == "P")

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from tests.reference.organisation import log_breaches
-from tests.support import run
+from tests.support import run, seeds
 from voirdire.api.verifying import verify
 from voirdire.errors import InputError
 
@@ -18,7 +18,7 @@ def judge(norm, rows, header=HEADER, section="OBLIGATIONS"):
 
 def test_random_logs_are_judged_as_by_checking_everything_at_every_event():
     verdicts = set()
-    for seed in range(300):
+    for seed in seeds(300):
         random = Random(seed)
         condition = [("c", True), *random.choice([[], [("e", True)], [("e", False)]])]
         events = [("x", "enact", "r", "")] * random.randint(0, 1)

@@ -10,7 +10,6 @@ import yaml
 import voirdire
 from tests.browser import chromium, open_page
 from tests.formal.hybrid.designs import shipped
-from tests.service.servers import Site
 
 PATIENCE = 60_000
 # In one step, since the page may draw afresh between two.
@@ -18,10 +17,8 @@ CORNER = """name => document.querySelector(`[aria-label="${name}"] rect`).getBou
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("editor")) as site:
-        site.serve()
-        yield site
+def site(sqlite_site):
+    return sqlite_site
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +72,7 @@ class User:
 
 
 @pytest.fixture
-def user(site, browser):
+def user(browser, site):
     with open_page(f"{site.url}/editor", (1440, 900), browser=browser) as (page, watch):
         page.get_by_label("API key").fill(site.key)
         yield User(page)
