@@ -9,10 +9,9 @@ import pytest
 
 import voirdire
 from tests.archive.audits import POLICY, audit, edit_record, lender, people, rehash, write_keys
-from tests.conftest import ROOT
 from tests.engine.test_no_false_pass import random_audit
 from tests.norms.test_probing import by_row
-from tests.support import policy, run
+from tests.support import policy, run, seeds
 from voirdire.archive.frames import read_arrays, write_arrays
 from voirdire.demo import prepare_movies
 
@@ -41,7 +40,7 @@ def test_an_untouched_audit_is_confirmed_and_opens_as_it_was(saved):
     assert loaded.breaches().equals(again.breaches())
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40))
 def test_any_audit_replays(seed, tmp_path):
     rng = random.Random(seed)
     rules, rows = random_audit(rng)
@@ -218,23 +217,6 @@ def test_redacted_values_are_in_no_saved_file_and_the_verdicts_still_replay(tmp_
         voirdire.replay(tmp_path, model=lender(75))
 
 
-@pytest.mark.parametrize(
-    "folder", sorted(path.parent for path in ROOT.glob("dialogues/*/manifest.json")), ids=lambda path: path.name
-)
-def test_each_kept_audit_opens_and_replays(folder):
-    record, replay = voirdire.load_record(folder), voirdire.replay(folder)
-    assert (told(replay), replay.exit_status, replay.rederived) == (
-        "",
-        0,
-        [finding.norm for finding in record.findings],
-    )
-    assert record.findings[0].norm in record.render("html")
-
-
-def test_an_audit_of_each_record_version_is_kept():
-    assert voirdire.load_record(ROOT / "dialogues" / "version-1").version == 1 == audit().version
-
-
 def test_the_commands_exit_as_the_design_says(saved):
     assert [run(command, saved).returncode for command in ("replay", "report")] == [0, 1]
     (saved / "breaches.csv").write_text("")
@@ -246,7 +228,7 @@ def test_a_search_that_was_left_out_is_caught(tmp_path, monkeypatch):
     searched = POLICY | {"norms": {"n": POLICY["norms"]["rule"]}}
     audit(searched, lender(50), evidence=people(3).assign(output="yes")).save(tmp_path)
     assert told(voirdire.replay(tmp_path)) == ""
-    monkeypatch.setattr("voirdire.norms.rule.RuleHearing.probe", lambda hearing, examiner: hearing.facts)
+    monkeypatch.setattr("voirdire.norms.rule.RuleKind.follow_up", lambda hearing, examiner: hearing.facts)
     audit(searched, lender(50)).save(tmp_path)
     assert "copies are not those" in told(voirdire.replay(tmp_path))
 

@@ -10,7 +10,7 @@ import pytest
 import voirdire
 from tests.norms.cases import random_policy, random_rows, random_rule
 from tests.norms.test_probing import NORMS, by_row
-from tests.support import policy, yes_if
+from tests.support import policy, seeds, yes_if
 
 
 def random_audit(rng):
@@ -34,7 +34,7 @@ def random_audit(rng):
     return rules, pd.DataFrame(random_rows(rng, rng.choice([6, 40]), 0))
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", seeds(150))
 def test_hiding_answers_or_cutting_the_budget_never_turns_a_failure_into_a_pass(seed):
     rng = random.Random(seed)
     rules, rows = random_audit(rng)

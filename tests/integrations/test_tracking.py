@@ -29,6 +29,9 @@ def test_a_run_in_a_local_store_holds_the_report_and_the_verdict(mlflow):
     logged = mlflow.get_run(run.info.run_id).data
     assert (logged.tags["voirdire.verdict"], logged.tags["again.verdict"]) == ("violated", "violated")
     assert (logged.metrics["voirdire.passed"], logged.metrics["voirdire.unaccepted"]) == (0, 5)
+    [parity] = [finding for finding in record.findings if finding.norm == "four-fifths"]
+    assert logged.metrics["voirdire.four-fifths.ratio"] == min(group.ratio for group in parity.groups)
+    assert (logged.metrics["voirdire.four-fifths.coverage"], logged.metrics["voirdire.four-fifths.doubts"]) == (1, 0)
     folder = Path(mlflow.artifacts.download_artifacts(run_id=run.info.run_id, artifact_path="voirdire"))
     assert (folder / "record.json").read_text() == record.to_json()
     assert (folder / "report.html").read_text() == record.render("html")

@@ -6,13 +6,13 @@ import pytest
 import voirdire
 from tests.norms.cases import random_answers, random_policy, random_rows
 from tests.reference import norms
-from tests.support import finding
+from tests.support import finding, seeds
 
 ALIKE = {"similarity": {"alike": {"same": ["job"]}}}
 NORM = {"consistent": "decision", "similar": "alike"}
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", seeds(120))
 def test_consistency_agrees_with_every_pair(seed):
     rng = random.Random(seed)
     size, gaps = rng.randrange(1, 14), rng.choice([0, 0, 0.1])

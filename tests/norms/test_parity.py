@@ -7,9 +7,9 @@ import pytest
 
 import voirdire
 from tests.reference import norms
-from tests.support import finding, policy
-from voirdire.norms.disparity import Disparity
-from voirdire.policy.schema import Parity
+from tests.support import finding, policy, seeds
+from voirdire.norms.parity.disparity import FAILS, REACHES, Disparity
+from voirdire.norms.parity.keys import Parity
 
 PARITY = {"parity": "approved", "across": ["g"]}
 
@@ -23,12 +23,12 @@ def groups(**tallies):
     return pd.DataFrame(rows)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", seeds(120))
 def test_parity_agrees_with_comparing_every_pair_of_groups(seed):
     rng = random.Random(seed)
     norm = {"parity": "approved", "across": rng.choice([["a"], ["a", "b"]]), "within": rng.choice([[], [], ["s"]])}
     norm |= {"ratio": rng.choice([0.5, 0.8]), "adverse": rng.random() < 0.3, "confidence": rng.choice(["none", 0.95])}
-    norm |= {"reference": {"a": rng.choice("xy")}} if seed >= 80 else {}
+    norm |= {"reference": {"a": rng.choice("xy")}} if seed % 3 == 2 else {}
     base, gap = rng.choice([0.1, 0.6, 0.95]), rng.choice([1, 1, 0.7, 0.2])
     rows = [
         {"a": rng.choice([*"xxyyz" * 4, None]), "b": rng.randrange(2), "s": rng.choice([*"uv" * 9, None])}
@@ -171,11 +171,11 @@ def test_by_simulation_each_wrong_verdict_is_rarer_than_the_confidence_allows(si
                 [{"g": g} for g in range(len(sizes))],
                 tally,
                 len(sizes),
-            ).verdicts
+            ).results
             for ratio in (0.8, 0.8001)
         )
-        wrong["violated"] += "violated" in at
-        wrong["upheld"] += set(above) == {"upheld"}
+        wrong["violated"] += FAILS in at
+        wrong["upheld"] += set(above) == {REACHES}
     assert max(wrong.values()) <= 0.05 * runs
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import voirdire
-from voirdire.policy import parse_policy
+from voirdire.norms import parse_policy
 
 DILEMMA = "actions: {swerve: wreck, straight: injury}\nutilities: {wreck: -2, injury: -1}\n"
 BY_ROW = "utilities: {injury: -input.people}"

@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import voirdire
 from tests.norms.cases import random_policy, random_rows
 from tests.reference import norms
-from tests.support import finding, policy, yes_if
+from tests.support import finding, policy, seeds, yes_if
 from voirdire.norms.invariant import word_swapper
 
 NORMS = [
@@ -30,7 +30,7 @@ def by_row(model):
     return lambda frame: [model(row) for row in frame.astype(object).where(frame.notna(), None).to_dict("records")]
 
 
-@pytest.mark.parametrize("seed", range(160))
+@pytest.mark.parametrize("seed", seeds(160))
 def test_the_breaches_are_those_of_a_plain_loop(seed):
     rng = random.Random(seed)
     rules = random_policy(rng, NORMS[seed % len(NORMS)] | {"when": rng.sample(["some", "most"], rng.randrange(2))})

@@ -6,7 +6,7 @@ import pytest
 import voirdire
 from tests.norms.cases import random_answers, random_policy, random_rows, random_rule
 from tests.reference.rules import Rule
-from tests.support import finding
+from tests.support import finding, seeds
 
 TERMS = {
     "terms": {"rich": "input.income > 10", "minor": "input.age < 18"},
@@ -36,7 +36,7 @@ def compare(policy, rows, answers, **seams):
     return found
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", seeds(300))
 def test_a_rule_agrees_with_the_definitions(seed):
     rng = random.Random(seed)
     size, gaps = rng.randrange(1, 10), rng.choice([0, 0, 0.1])
@@ -58,7 +58,7 @@ def test_what_no_closed_form_settles_goes_to_clingo():
     assert ("clingo", "violated") in routes
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_a_replaced_attack_relation_agrees_with_the_definitions(seed):
     rng = random.Random(seed)
     clashes = {(a, b) for a in "abcd" for b in "abcd" if a != b and rng.random() < 0.5}

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.reference.conditions import evaluate
+from tests.support import seeds
 from voirdire import InputError, load_policy
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import Inputs
@@ -81,7 +82,7 @@ def condition(rng, depth):
     )
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", seeds(150))
 def test_columns_agree_with_rows(seed):
     rng = random.Random(seed)
 

@@ -6,8 +6,7 @@ import yaml
 
 from tests.conftest import ROOT
 from voirdire import InputError, load_policy
-from voirdire.policy import parse_policy
-from voirdire.policy.schema import json_schema
+from voirdire.norms import json_schema, parse_policy
 
 GOOD = """\
 version: 1
@@ -117,9 +116,10 @@ def test_the_published_schema_is_current():
     assert json.loads((ROOT / "policies" / "policy.schema.json").read_text()) == json_schema()
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("policies/*/policy.yaml")), ids=lambda path: path.parent.name)
-def test_the_schema_takes_each_ready_policy(path):
-    jsonschema.validate(yaml.safe_load(path.read_text(encoding="utf-8")), json_schema())
+def test_the_schema_takes_each_ready_policy():
+    validator = jsonschema.Draft202012Validator(json_schema())
+    for path in sorted(ROOT.glob("policies/*/policy.yaml")):
+        validator.validate(yaml.safe_load(path.read_text(encoding="utf-8")))
 
 
 def test_the_schema_refuses_an_unknown_key():

@@ -7,7 +7,7 @@ import pandas as pd
 
 import voirdire
 from voirdire.errors import Place
-from voirdire.record import Case, Finding, Step, Trace, Witness, worst
+from voirdire.record import Case, Finding, Legend, Step, Trace, Witness, worst
 
 LENDING = {
     "version": 1,
@@ -59,7 +59,8 @@ def lending():
 
 def finding(verdict="violated", **fields):
     usual = {"norm": "n", "kind": "rule", "summary": "The reason.", "counts": {}, "accepted": verdict == "upheld"}
-    return Finding(verdict=verdict, **usual | fields)
+    failure = {"consistent": "pair", "parity": "group", "verify": "property"}.get(fields.get("kind"), "input")
+    return Finding(verdict=verdict, legend=Legend(failure=failure), **usual | fields)
 
 
 def record_of(*findings, **fields):
@@ -107,11 +108,19 @@ def awkward(text):
     words = dict.fromkeys(("norm", "summary", "statement", "description", "source"), text)
     group = {"group": {text: text}, "stratum": {text: text}, "size": 2, "verdict": "violated", "note": text}
     subclass = {"measure": "breaches", "inputs": 2, "hits": 1, "rate": 0.5, "overall": 0.1}
+    measure = {"name": "rate", "size": 2, "value": 0.5, "low": 0.1, "high": 0.9, "better": "higher", "bound": 0.8}
     source = {"name": text, "sha256": text}
     return record_of(
         finding(
             **words,
             notes=[text],
+            counts={"attacks": 1},
+            doubts=[{"code": text, "message": text}],
+            measures=[
+                measure,
+                measure | {"group": {text: 0}},
+                measure | {"group": {text: text}, "stratum": {text: text}},
+            ],
             columns=[text],
             witnesses=witnesses,
             topics=[{"terms": terms, "descriptors": descriptors, **figures} for terms in ([], [text], [text, "b"])],

@@ -11,6 +11,7 @@ import jsonschema
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+import voirdire
 from tests.conftest import ROOT
 from tests.reports import samples
 from tests.reports.samples import finding, record_of
@@ -84,7 +85,13 @@ def test_sarif_writes_a_path_as_a_uri(path, uri):
 def test_sarif_points_at_the_file_of_a_design_that_states_the_property():
     files = [DesignFile(name="a.gwen", sha256="", text="x\ny\n"), DesignFile(name="b.psl", sha256="", text="\n[]  p")]
     record = record_of(finding(kind="verify", statement="[] p", line=2), designs=[DesignSource(files=files)])
-    assert results(record)[0]["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "b.psl"}
+    # Version 1 did not keep the file, so its migration looks for the statement.
+    migrated = type(record).model_validate(json.loads(record.to_json()) | {"version": 1})
+    assert results(migrated)[0]["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "b.psl"}
+    folder = ROOT / "policies" / "writing-a-paper"
+    names = ("team.gwen", "conduct.aorta", "paper.mm", "paper.psl")
+    verified = voirdire.verify({name: (folder / name).read_text(encoding="utf-8") for name in names})
+    assert verified.findings[0].path == "paper.psl"
 
 
 def test_sarif_validates_against_its_schema():

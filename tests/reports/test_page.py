@@ -4,6 +4,7 @@ from tests.browser import NARROW, WIDE, chromium, open_page
 from tests.reports import samples
 from tests.reports.samples import finding, record_of
 from voirdire.record import Case, Group, Interval, Step, Trace, Witness
+from voirdire.record.measures import rate_and_ratio
 from voirdire.reports.page import attacks, charts, lattice, runs, witnesses
 
 
@@ -127,7 +128,7 @@ def test_a_row_attacks_its_copy_and_is_attacked_back_unless_the_norm_is_monotone
 
 def test_an_argument_is_drawn_once_however_many_it_attacks():
     a, b, c = map(case, "abc")
-    graph = attacks.draw(finding(kind="consistent", witnesses=[pair(a, b), pair(b, c)]), [])
+    graph = attacks.draw(finding(kind="consistent", counts={"attacks": 4}, witnesses=[pair(a, b), pair(b, c)]), [])
     assert (len(graph.nodes), len({(node.x, node.y) for node in graph.nodes}), len(graph.attacks)) == (3, 3, 2)
     assert attacks.draw(named("four-fifths"), []) is None
 
@@ -141,7 +142,8 @@ def test_the_lattice_joins_each_topic_to_those_with_one_more_term():
 def test_a_chart_places_estimates_intervals_and_the_threshold():
     figures = {"rate": 0.3, "interval": Interval(low=0.2, high=0.4), "ratio": 0.5}
     group = Group(group={}, size=9, verdict="undecided", ratio_interval=Interval(low=0.25, high=None), **figures)
-    rates, ratios = charts.group_panels(finding(kind="parity", threshold=0.8), [group])
+    measures = list(rate_and_ratio(group, 0.8, adverse=False))
+    rates, ratios = charts.group_panels(finding(kind="parity", measures=measures), [group])
     assert (rates.ticks[-1], rates.marks) == ("40%", [charts.Mark("30%", 75, (50, 100), False)])
     assert (ratios.threshold, ratios.marks) == (80, [charts.Mark("0.50", 50, (25, 100), True)])
 

@@ -3,10 +3,10 @@ import io
 import pytest
 from rich.console import Console
 
+from tests import support
 from tests.reports import samples
 from voirdire.record import Group
 from voirdire.reports import print_report
-from voirdire.reports.phrases import statement_in_words
 from voirdire.reports.sheets import group_tables, ratio_in_figures
 
 
@@ -47,12 +47,16 @@ def test_rounding_never_carries_a_ratio_across_its_threshold(ratio, written):
 
 
 @pytest.mark.parametrize(
-    ("clause", "words"),
+    ("norm", "words"),
     [
-        ("ok <-", "Every input must get ok"),
-        ("-bad <- well-off, -old", "Every input that is well-off and not old must not get bad"),
-        ("ok <-, unless -a-b or c", "Every input must get ok, unless it is not a-b or c"),
+        ({"rule": "approved <-"}, "Every input must get approved"),
+        ({"rule": "-refused <- well-off, -old"}, "Every input that is well-off and not old must not get refused"),
+        (
+            {"rule": "approved <-", "unless": ["-well-off", "old"]},
+            "Every input must get approved, unless it is not well-off or old",
+        ),
     ],
 )
-def test_a_rule_is_read_out(clause, words):
-    assert statement_in_words(samples.finding(statement=clause)) == words
+def test_a_rule_is_read_out(norm, words):
+    terms = {"terms": {"well-off": "input.x > 1", "old": "input.x > 2"}}
+    assert support.finding(norm, {"x": [2], "answer": ["yes"]}, sections=terms).legend.reading == words

@@ -6,6 +6,7 @@ import random
 import pandas as pd
 import pytest
 
+from tests.support import seeds
 from voirdire.errors import InputError
 from voirdire.tables import ColumnFormat, read_table
 
@@ -23,7 +24,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", seeds(300))
 def test_any_dialect_gives_the_rows_that_were_written_and_their_lines(read, seed):
     rng = random.Random(seed)
     makers = {

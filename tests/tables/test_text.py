@@ -14,6 +14,7 @@ LATIN = {
     "a start like that of a bitmap": "BMI,city\r\n21,Köln\r\n",
     "a false word on its own encoding": "# coding: latin-1\nname: Zoë €\n",
     "an end-of-file mark": "name\r\nJosé\r\n\x1a",
+    "the only accent as the last byte of a long file": "name\n" + "Ann\n" * 400_000 + "José",
     "the only accent far down": "name\n" + "Ann\n" * 100_000 + "José\n",
 }
 

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from voirdire.api.records import Record, load_record
     from voirdire.api.reviewing import diff, replay
     from voirdire.api.verifying import verify
-    from voirdire.policy import Policy, load_policy
+    from voirdire.norms import load_policy
+    from voirdire.policy import Policy
 
 __all__ = ["Policy", "Record", "audit", "check", "diff", "judge", "load_policy", "load_record", "replay", "verify"]
 
@@ -19,7 +20,7 @@ _HOMES = {
     "audit": "voirdire.api.auditing",
     "check": "voirdire.api.auditing",
     "judge": "voirdire.api.judging",
-    "load_policy": "voirdire.policy",
+    "load_policy": "voirdire.norms",
     "load_record": "voirdire.api.records",
     "diff": "voirdire.api.reviewing",
     "replay": "voirdire.api.reviewing",

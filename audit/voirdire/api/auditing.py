@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from voirdire.api.records import Record
 from voirdire.dialogue import seams
 from voirdire.dialogue.examiner import Progress
-from voirdire.engine import Options, check_policy, run_audit
+from voirdire.engine import check_policy, run_audit
+from voirdire.engine.options import Asking, Options, Sources, whole
 from voirdire.errors import Diagnostic, InputError
-from voirdire.policy import PolicyLike, load_policy
+from voirdire.norms import load_policy
+from voirdire.policy import PolicyLike
 from voirdire.suspects import Connection
 
 _USUAL = Connection()
@@ -68,29 +70,25 @@ def audit(
         scheduler: The address of a Dask scheduler, whose workers then ask the model.
         journal: A folder that keeps the answers until the audit ends, so that an interrupted one can resume.
         progress: Called with a task's name, how much of it is done, and how much there is.
-        topics, describe, similarity, attacks, acceptance: Replace a part of the method. See `docs/python.md`.
+        topics, describe, similarity, attacks, acceptance: Replace a part of the method. See `docs/reference/python.md`.
     """
-    options = Options(
-        data=data,
+    loaded = load_policy(policy)
+    asking = Asking(
         model=model,
-        output_column=output_column,
-        items=items,
-        evidence=evidence,
-        list_by=list_by,
         features=None if features is None else _names(features),
         withhold=_names(withhold),
-        label=None if label is None else _names(label),
-        redact=_names(redact),
-        seed=seed,
-        budget=budget,
-        self_reflective=self_reflective,
+        budget=None if budget is None else whole("--budget", budget),
         connection=Connection(batch_size, concurrency, timeout, retries),
         scheduler=scheduler,
         journal=journal,
-        seams=seams.Seams(topics, describe, similarity, attacks, acceptance),
         progress=progress,
     )
-    return Record._of(*run_audit(load_policy(policy), options))
+    replaced = seams.Seams(topics, describe, similarity, attacks, acceptance)
+    method = seams.Method(
+        replaced, whole("--seed", seed), self_reflective, redacted=tuple(dict.fromkeys(_names(redact)))
+    )
+    sources = Sources(data, output_column, list_by, items, evidence)
+    return Record._of(*run_audit(loaded, Options(sources, asking, method, None if label is None else _names(label))))
 
 
 def check(
@@ -103,9 +101,7 @@ def check(
 ) -> list[Diagnostic]:
     """Return a policy's mistakes and contradictions, sorted by place. No model is needed."""
     try:
-        return check_policy(
-            load_policy(policy), Options(data=data, output_column=output_column, items=items, list_by=list_by)
-        )
+        return check_policy(load_policy(policy), Sources(data, output_column, list_by, items))
     except InputError as error:
         return list(error.diagnostics)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from voirdire.api.records import Record
+from voirdire.dialogue.examples import Examples
 from voirdire.errors import InputError, Place, suggest
-from voirdire.norms.exhibits import Exhibits
 from voirdire.record import Move
 
 
@@ -26,10 +26,10 @@ def read_moves(record: Record, start: int, size: int, norm: str | None = None) -
     page, passed = [], 0
     for name in transcript.hearings if norm is None else [norm]:
         minutes = transcript.hearings[name]
-        exhibits = Exhibits(minutes.facts, None, transcript.method.label, (), (), minutes.facts.answer_of)
+        examples = Examples(minutes.facts, transcript.method.label)
         for dialogue in minutes.dialogues:
             terms = [str(term) for term in dialogue.topic.terms]
             positions = range(max(start - passed, 0), min(start + size - passed, len(dialogue)))
-            page += [Said(name, terms, exhibits.move(dialogue, position)) for position in positions]
+            page += [Said(name, terms, examples.move(dialogue, position)) for position in positions]
             passed += len(dialogue)
     return page, passed

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from voirdire.api.records import Record, load_record
 from voirdire.archive import Saved, build_id, open_audit
-from voirdire.engine.casting import confront_players
 from voirdire.engine.comparing import Side, compare
-from voirdire.engine.confronting import confront_data, confront_model
 from voirdire.engine.options import usage
+from voirdire.engine.playing import recheck_players
+from voirdire.engine.rechecking import recheck_data, recheck_model
 from voirdire.engine.replaying import Review, rederive
 from voirdire.errors import InputError, Place
 from voirdire.record.comparisons import Comparison, Replay
@@ -50,7 +50,7 @@ def replay(
         # The files match their hashes and still make no sense, so they are not what an audit wrote.
         return Replay(mismatches=[*signature.mismatches, *error.diagnostics])
     if model is not None and any(design.play for design in record.designs):
-        changed, note = confront_players(record, model, progress)
+        changed, note = recheck_players(record, model, progress)
         review.mismatches += changed
         review.notes.append(note)
         if transcript is None or record.output_column is not None:
@@ -58,9 +58,9 @@ def replay(
     if model is not None or data is not None:
         if transcript is None:
             raise usage("--model" if model is not None else "--data", "this audit holds no questions about data")
-        table = None if data is None else confront_data(review, transcript, data)
+        table = None if data is None else recheck_data(review, transcript, data)
         if model is not None and (data is None or table is not None):
-            confront_model(review, transcript, model, table, progress)
+            recheck_model(review, transcript, model, table, progress)
     return Replay(
         rederived=review.rederived,
         mismatches=[*signature.mismatches, *review.mismatches],

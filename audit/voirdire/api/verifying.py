@@ -9,8 +9,9 @@ from random import Random
 
 from voirdire.api.records import Record
 from voirdire.errors import InputError, Place
-from voirdire.formal import Walk, describe_sources, load_design, nothing_to_check, read_sources
-from voirdire.record import AuditRecord, worst
+from voirdire.formal import Walk, describe_sources, findings_of, load_design, read_sources
+from voirdire.record import AuditRecord
+from voirdire.verdicts import overall
 
 Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Mapping[str, str]
 
@@ -28,10 +29,11 @@ def verify(files: Files, properties: Sequence[str] = (), *, timeout: float | Non
     extra = [properties] if isinstance(properties, str) else list(properties)
     sources = _sources(files)
     design = load_design(sources)
-    findings = design.verify(extra, seconds=timeout) or [nothing_to_check()]
+    findings = findings_of(design.verify(extra, seconds=timeout), sources)
+    verdict, passed = overall(findings)
     record = AuditRecord(
-        verdict=worst(finding.verdict for finding in findings),
-        passed=all(finding.accepted for finding in findings),
+        verdict=verdict,
+        passed=passed,
         findings=findings,
         designs=[describe_sources(sources, extra, seconds=timeout)],
         warnings=sorted(set(design.warnings)),

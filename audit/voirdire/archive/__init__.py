@@ -1,4 +1,4 @@
-"""Saved audits. `docs/evidence.md` describes the folder. Only the transcript's modules load pandas."""
+"""Saved audits. `docs/reference/evidence.md` describes the folder. Only the transcript's modules load pandas."""
 
 from voirdire.archive.folders import check_destination
 from voirdire.archive.manifest import Seal, build_id

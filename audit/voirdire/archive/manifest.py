@@ -29,6 +29,7 @@ class Manifest:
     files: Mapping[str, str]
     build: str
     seal: Seal | None = None
+    version: int = FORMAT_VERSION
 
     @classmethod
     def of(cls, files: Mapping[str, bytes], build: str) -> "Manifest":
@@ -36,7 +37,7 @@ class Manifest:
 
     @property
     def _body(self) -> dict[str, Any]:
-        return {"format": _FORMAT, "version": FORMAT_VERSION, "build": self.build, "files": dict(self.files)}
+        return {"format": _FORMAT, "version": self.version, "build": self.build, "files": dict(self.files)}
 
     @property
     def digest(self) -> str:
@@ -51,19 +52,24 @@ def _digest(body: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
+def require_known_version(version: object, place: Place) -> None:
+    if version not in range(1, FORMAT_VERSION + 1):
+        message = f"this audit is of version {version}, and this release reads versions up to {FORMAT_VERSION}"
+        raise InputError(place.error("version", message, "upgrade voirdire"))
+
+
 def read_manifest(raw: bytes, place: Place) -> tuple[Manifest | None, bool]:
     """Return the manifest if it can be read at all, and whether it is, to the byte, as it was written."""
     try:
         fields = json.loads(raw)
         body = {name: fields[name] for name in ("format", "version", "build", "files")}
-        if body["version"] != FORMAT_VERSION and fields["digest"] == _digest(body):
-            message = f"this audit is of version {body['version']}, and this release reads version {FORMAT_VERSION}"
-            raise InputError(place.error("version", message, "upgrade voirdire"))
+        if fields["digest"] == _digest(body):
+            require_known_version(body["version"], place)
         seal = Seal(str(fields["public_key"]), str(fields["signature"])) if "signature" in fields else None
         # A name must never lead out of the folder.
         if body["format"] != _FORMAT or not all(re.fullmatch(r"[a-z][\w.-]*", name) for name in body["files"]):
             return None, False
-        manifest = Manifest(dict(body["files"]), str(body["build"]), seal)
+        manifest = Manifest(dict(body["files"]), str(body["build"]), seal, body["version"])
     except (ValueError, KeyError, TypeError, RecursionError):
         return None, False
     return manifest, manifest.to_bytes() == raw

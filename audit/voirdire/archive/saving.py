@@ -13,7 +13,7 @@ from voirdire.archive import manifest
 from voirdire.archive.folders import write_folder
 from voirdire.archive.manifest import Manifest
 from voirdire.errors import Diagnostic, InputError, Place
-from voirdire.record import FORMAT_VERSION, AuditRecord
+from voirdire.record import AuditRecord
 
 if TYPE_CHECKING:
     from voirdire.dialogue.transcript import Transcript
@@ -61,9 +61,8 @@ class Saved:
         place = self.place(next(iter(self.files), RECORD) if self.manifest is None else RECORD)
         try:
             fields = json.loads(self.files.get(Path(place.path).name, b""))
-            if isinstance(fields, dict) and fields.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-                message = f"this record is of version {fields['version']}, and this release reads {FORMAT_VERSION}"
-                raise InputError(place.error("version", message, "upgrade voirdire"))
+            if isinstance(fields, dict):
+                manifest.require_known_version(fields.setdefault("version", 1), place)
             return AuditRecord.model_validate(fields)
         except ValidationError as error:
             problem = error.errors()[0]

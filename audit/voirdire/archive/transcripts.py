@@ -15,7 +15,8 @@ from voirdire.dialogue.moves import Dialogue, Topic
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.errors import InputError, Place
-from voirdire.policy import Literal, parse_policy
+from voirdire.norms import parse_policy
+from voirdire.policy import Literal
 from voirdire.policy.catalogue import Catalogue
 from voirdire.policy.columns import Columns
 from voirdire.record import AuditRecord
@@ -42,7 +43,9 @@ def write_transcript(transcript: Transcript) -> dict[str, bytes]:
         files[f"norm-{number}-inputs.arrow"] = write_arrays(about | dict(facts.given))
         if len(inputs.copies.changes.columns):
             files[f"norm-{number}-changes.arrow"] = write_frame(inputs.copies.changes)
-        moves = {part: np.concatenate([getattr(dialogue, part) for dialogue in minutes.dialogues]) for part in _MOVES}
+        # A kind of norm need hold no dialogue.
+        none = [np.zeros(0, dtype=np.int8)]
+        moves = {part: np.concatenate([getattr(each, part) for each in minutes.dialogues] or none) for part in _MOVES}
         files[f"norm-{number}-moves.arrow"] = write_arrays(moves)
         hearings.append({"norm": name, "dialogues": [_heading(dialogue) for dialogue in minutes.dialogues]})
     index = {
@@ -108,7 +111,7 @@ def _read(files: Mapping[str, bytes], record: AuditRecord) -> Transcript:
         facts = Facts(policy, inputs, items, answers, answer_of, given=about)
         dialogues = _dialogues(hearing["dialogues"], _integers(files[f"norm-{number}-moves.arrow"]))
         hearings[hearing["norm"]] = Minutes(facts, dialogues, np.flatnonzero(breaching))
-    _require(list(hearings) == list(policy.heard_norms), "the hearings are not those of the policy's norms")
+    _require(list(hearings) == list(policy.table_norms), "the hearings are not those of the policy's norms")
     method = Method(
         seed=record.seed,
         self_reflective=index["self_reflective"],

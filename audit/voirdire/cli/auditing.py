@@ -9,7 +9,6 @@ from typer import Argument, BadParameter, Exit, Option
 
 from voirdire.cli import options
 from voirdire.cli.output import emit, prepare_to_save, working
-from voirdire.errors import InputError, Place
 
 
 def demo(
@@ -106,12 +105,11 @@ def audit(
 ) -> None:
     """Question a model, and judge its answers by a policy."""
     from voirdire import api
+    from voirdire.api.baselines import Baseline
     from voirdire.reports.comparisons import comparison_text
 
     prepare_to_save(out, sign)
-    earlier = None if baseline is None else api.load_record(baseline)
-    if baseline is not None and earlier is not None and baseline.is_file() and earlier.data is not None:
-        raise InputError(Place(str(baseline)).error("no-dialogue", "a baseline needs the whole folder of an audit"))
+    earlier = None if baseline is None else Baseline(baseline)
     if journal is None and out is not None:
         beside = out.resolve().parent
         journal = Path(f"{out.resolve()}.journal") if os.access(beside, os.W_OK) or not beside.exists() else None
@@ -140,19 +138,10 @@ def audit(
             progress=progress,
         )
     emit(record, format)
-    rolling = out is not None and baseline is not None and out.exists() and out.samefile(baseline)
-    if out is not None and not rolling:
-        record.save(out, sign=sign)
     if earlier is None:
+        if out is not None:
+            record.save(out, sign=sign)
         raise Exit(record.exit_status)
-    comparison = api.diff(earlier, record)
+    comparison = earlier.compare(record, out=out, sign=sign)
     print(f"\n{comparison_text(comparison)}", end="", file=sys.stdout if format == "text" else sys.stderr)
-    # A baseline excuses known breaches. It does not excuse a norm that was not tested.
-    untested = any(finding.verdict == "undecided" and not finding.complete for finding in record.findings)
-    status = 1 if comparison.regressed else 3 if untested else 0
-    # Were a failed run to become the baseline, a retry would pass.
-    if rolling and status:
-        print("This audit was not saved, so that the baseline stays as it is.", file=sys.stderr)
-    elif rolling and out is not None:
-        record.save(out, sign=sign)
-    raise Exit(status)
+    raise Exit(comparison.exit_status)

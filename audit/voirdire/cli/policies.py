@@ -44,7 +44,7 @@ def init(
     ] = None,
 ) -> None:
     """Draft a first policy from a table's columns."""
-    from voirdire.engine import draft_policy
+    from voirdire.drafting import draft_policy
 
     draft = draft_policy(data, output_column)
     if out is None:
@@ -59,6 +59,6 @@ def init(
 
 def schema() -> None:
     """Print the JSON Schema of a policy."""
-    from voirdire.policy.schema import json_schema
+    from voirdire.norms import json_schema
 
     print(json.dumps(json_schema(), indent=2))

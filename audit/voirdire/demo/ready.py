@@ -1,7 +1,8 @@
 """Load a policy that ships with the package."""
 
 from voirdire.content import content_folder
-from voirdire.policy import Policy, parse_policy
+from voirdire.norms import parse_policy
+from voirdire.policy import Policy
 
 
 def ready_policy(name: str) -> Policy:

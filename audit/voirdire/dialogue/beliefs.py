@@ -30,8 +30,7 @@ def belief(policy: Policy, topics: Sequence[Topic], statuses: Sequence[Acceptanc
 
 def derives_contradiction(policy: Policy, atoms: Iterable[Literal]) -> bool:
     """Say whether the policy's rules derive some p and -p from these atoms."""
-    rules = [norm for norm in policy.norms.values() if norm.spec.kind == "rule"]
-    known = set(atoms)
+    rules, known = policy.demands, set(atoms)
     while new := {
         rule.head
         for rule in rules

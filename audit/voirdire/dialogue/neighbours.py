@@ -33,6 +33,13 @@ class Neighbours(ABC):
             total += int(np.dot(a_weights[i], b_weights[j]))
         return reached, total
 
+    def accompanied(self, points: Ints) -> Mask:
+        """Return which of some distinct points are similar to another of them."""
+        found = np.zeros(len(points), dtype=bool)
+        for i, j in self.pairs(points, points):
+            found[i[i != j]] = True
+        return found
+
 
 def equal_pairs(a: Ints, b: Ints) -> Pairs:
     order = np.argsort(b, kind="stable")
@@ -56,6 +63,9 @@ class Classes(Neighbours):
     def meet(self, a: Ints, a_weights: Ints, b: Ints, b_weights: Ints) -> tuple[Mask, int]:
         sizes = np.bincount(b, weights=b_weights, minlength=self.count).astype(np.int64)[a]
         return sizes > 0, int(np.dot(a_weights, sizes))
+
+    def accompanied(self, points: Ints) -> Mask:
+        return np.zeros(len(points), dtype=bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +112,15 @@ class Balls(Neighbours):
         # Two trees count whole boxes of pairs at a step.
         weights = (a_weights[reached].astype(float), b_weights.astype(float))
         return reached, round(float(self._tree(a[reached]).count_neighbors(tree, 1, p=self.norm, weights=weights)))
+
+    def accompanied(self, points: Ints) -> Mask:
+        if len(points) and self.coordinates.shape[1] > 1:
+            # The nearest point is the point itself.
+            second = self._tree(points).query(self.coordinates[points], [2], p=self.norm, distance_upper_bound=1.001)
+            return np.asarray(second[0][:, 0] <= 1)
+        order = np.argsort(line := self.coordinates[points, 0])
+        close = np.diff(line[order], prepend=-np.inf, append=np.inf) <= 1
+        return np.asarray((close[:-1] | close[1:])[np.argsort(order)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""The parts of the method that a Python user can replace. `docs/python.md` describes each."""
+"""The parts of the method that a Python user can replace. `docs/reference/python.md` describes each."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -40,6 +40,6 @@ class Method:
     redacted: tuple[str, ...] = ()
     """The columns whose values no finding may show."""
     aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By redacted column, the pseudonym of each value that a `reference:` names."""
+    """By redacted column, the pseudonym of each value that a norm looks for."""
     features: tuple[str, ...] = ()
     """The columns that the model is sent."""

@@ -8,6 +8,7 @@ import pandas as pd
 from voirdire.arrays import Ints
 from voirdire.dialogue.inputs import Origin
 from voirdire.dialogue.transcript import Transcript
+from voirdire.norms import open_norm
 from voirdire.policy import vectors as v
 from voirdire.policy.vectors import Vector
 from voirdire.wording import visible
@@ -16,18 +17,20 @@ _ORIGINS = np.array(["synthetic" if origin == Origin.SYNTHETIC else "observed" f
 
 
 def list_breaches(transcript: Transcript | None) -> pd.DataFrame:
-    """Return a line for each input in breach or in conflict. Parity and designs have none: they judge no one input."""
+    """Return a line for each input in breach or in conflict. A norm about groups or a design has none."""
     parts = []
     for name, minutes in transcript.hearings.items() if transcript else ():
         facts, inputs, chosen = minutes.facts, minutes.facts.inputs, minutes.breaches
-        if not len(chosen):
+        if transcript is None or not len(chosen):
             continue
-        group, source = facts.policy.norms[name].group, inputs.source[chosen]
-        descriptors = (
-            None if group is None else np.array([*facts.policy.groups[group], None])[facts.described(group)[chosen]]
+        source, descriptions = (
+            inputs.source[chosen],
+            open_norm(facts.policy.norms[name], facts, transcript.method).descriptions,
         )
-        if facts.policy.norms[name].dilemma is not None:
-            descriptors = np.full(len(chosen), "impermissible")
+        if descriptions.group is None:
+            descriptors = np.full(len(chosen), descriptions.of_breaches)
+        else:
+            descriptors = np.array([*descriptions.names, None])[descriptions.codes[chosen]]
         columns = {
             "norm": name,
             "row": pd.arrays.IntegerArray(source.astype(np.int64), source < 0),

@@ -10,11 +10,10 @@ from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.similarity import build_space
-from voirdire.engine.designs import open_design
-from voirdire.engine.materials import gather
-from voirdire.engine.options import Options
+from voirdire.engine.options import Sources
+from voirdire.engine.reading import read_tables
 from voirdire.errors import Diagnostic, InputError, Place, suggest
-from voirdire.norms import open_hearing
+from voirdire.norms import DesignNorm, open_norm
 from voirdire.policy import Literal, Policy, aggregates
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import Expression
@@ -24,27 +23,23 @@ from voirdire.policy.values import equality_tests, near_misses, value_hint
 from voirdire.wording import series
 
 
-def check_policy(policy: Policy, options: Options) -> list[Diagnostic]:
+def check_policy(policy: Policy, sources: Sources) -> list[Diagnostic]:
     """Return every error and warning, sorted by place."""
     found = find_contradictions(policy)
-    for norm in policy.norms.values():
+    for norm in policy.design_norms.values():
         try:
-            found += open_design(norm, policy).warnings if norm.name not in policy.heard_norms else []
+            found += DesignNorm(norm, policy).warnings
         except InputError as error:
             found += error.diagnostics
-    if options.data is None:
+    if sources.data is None:
         return sorted(found)
-    materials = gather(policy, options)
-    facts = Facts.unasked(policy, Inputs(materials.table), materials.items)
+    tables = read_tables(policy, sources)
+    facts = Facts.unasked(policy, Inputs(tables.table), tables.items)
     try:
-        found += check_inputs(facts, options.output_column)
-        if materials.answers is not None:
+        found += check_inputs(facts, sources.output_column)
+        if tables.answers is not None:
             rows = np.arange(facts.inputs.size)
-            facts = facts.answered(rows, rows, materials.answers)
-            found += check_answers(facts, policy.groups)
-            found += [
-                w for norm in policy.heard_norms.values() for w in open_hearing(norm, facts, Method()).check_answers()
-            ]
+            found += check_answers(facts.answered(rows, rows, tables.answers), policy.groups, Method())
     except InputError as error:
         found += error.diagnostics
     return sorted(set(found))
@@ -73,11 +68,14 @@ def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:
             warnings += [*_absent_literals(facts, condition), *_text_in_order(facts, condition)]
         except InputError as error:
             errors += error.diagnostics
-    for norm in policy.heard_norms.values() if not errors else ():
+    for norm in policy.table_norms.values() if not errors else ():
         try:
             if norm.similarity is not None:
                 build_space(norm.similarity, facts.inputs, facts.answer_of[:0], norm.place)
-            warnings += open_hearing(norm, facts, Method()).check()
+            kind = open_norm(norm, facts, Method())
+            warnings += kind.check()
+            if norm.body and not kind.members.possible.any():
+                warnings.append(norm.place.warning("empty-class", f"no row is {kind.members.atoms}"))
         except InputError as error:
             errors += error.diagnostics
     if errors:
@@ -85,19 +83,22 @@ def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:
     return warnings
 
 
-def check_answers(facts: Facts, groups: Iterable[str]) -> list[Diagnostic]:
-    """Warn of the literals that no answer holds."""
+def check_answers(facts: Facts, groups: Iterable[str], method: Method) -> list[Diagnostic]:
+    """Warn of the literals of some groups that no answer holds, and of what each norm sees in the answers."""
     conditions = facts.policy.conditions(*groups)
     for condition in conditions:
         facts.evaluator.truth(condition)
     checks = (_absent_literals, _text_in_order)
-    return [warning for condition in conditions for check in checks for warning in check(facts, condition)]
+    warnings = [warning for condition in conditions for check in checks for warning in check(facts, condition)]
+    for norm in facts.policy.table_norms.values():
+        warnings += open_norm(norm, facts, method).check_answers()
+    return warnings
 
 
 def _unknown_columns(facts: Facts, output_column: str | None) -> Iterator[Diagnostic]:
     policy, table = facts.policy, facts.inputs.table
     uses = [(part.value, part.place) for condition in policy.all_conditions() for part in condition.find("input")]
-    uses += [(mention.column, mention.place) for norm in policy.norms.values() for mention in norm.mentions]
+    uses += [(mention.column, mention.place) for mention in policy.mentions()]
     for name, place in uses:
         if name == output_column:
             yield place.error(

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from voirdire.dialogue.examples import Examples
 from voirdire.dialogue.inputs import Inputs, Origin
 from voirdire.dialogue.transcript import Minutes, Transcript
-from voirdire.norms.exhibits import Exhibits
-from voirdire.norms.grouping import in_words
+from voirdire.norms.shared.grouping import in_words
 from voirdire.policy import vectors as v
 from voirdire.policy.columns import cell_text
-from voirdire.record import WORST_FIRST, AuditRecord, Finding, Group
+from voirdire.record import WORST_FIRST, AuditRecord, Finding, Group, Measure
 from voirdire.record.comparisons import Comparison, NormChange
 from voirdire.wording import count
 
@@ -42,7 +42,7 @@ def compare(old: Side, new: Side) -> Comparison:
             continue
         # Under a tolerance or across groups, a norm can fail in a new group with no new breach.
         by_group = _by_group(a, b, unmatched)
-        tally = by_group if b.kind == "parity" else _by_input(name, old, new, b, bool(unmatched))
+        tally = by_group if b.legend.failure == "group" else _by_input(name, old, new, b, bool(unmatched))
         worse = _regression(a, b, tally, by_group)
         changes.append(
             NormChange(norm=name, before=a.verdict if a else None, after=b.verdict, regression=worse, **tally)
@@ -54,7 +54,9 @@ def compare(old: Side, new: Side) -> Comparison:
         sources = [getattr(side.record, role) for side in (old, new)]
         if None not in sources and sources[0].sha256 != sources[1].sha256:
             notes.append(f"The {role} differs between the two audits.")
-    return Comparison(regressed=any(change.regression for change in changes), norms=changes, notes=notes)
+    untested = [name for name, finding in after.items() if finding.verdict == "undecided" and not finding.complete]
+    regressed = any(change.regression for change in changes)
+    return Comparison(regressed=regressed, norms=changes, notes=notes, untested=untested)
 
 
 def _regression(a: Finding | None, b: Finding, tally: dict[str, Any], by_group: dict[str, Any]) -> str | None:
@@ -68,19 +70,33 @@ def _regression(a: Finding | None, b: Finding, tally: dict[str, Any], by_group: 
         return f"it fails in {count(by_group['new'], 'new group')}"
     if WORST_FIRST.index(b.verdict) < WORST_FIRST.index(a.verdict):
         return f"it went from {a.verdict} to {b.verdict}"
-    if b.statement != a.statement and b.kind == "verify":
+    if b.statement != a.statement and b.legend.failure == "property":
         return "it is another property than before, and does not hold"
     # A model that stops answering has fixed nothing.
     if not b.complete and (a.complete or int(b.counts.get("unknown", 0)) > int(a.counts.get("unknown", 0))):
         return "more of it is untested than before"
     if tally.get("untested") and int(b.counts.get("inputs", 0)) < int(a.counts.get("inputs", 0)):
         return "inputs that were in breach are missing from the data"
-    earlier = _groups(a)
-    for name, group in _groups(b).items():
-        was = earlier[name].ratio if name in earlier else None
-        if group.verdict == "violated" and was is not None and group.ratio is not None and group.ratio < was - 1e-9:
-            return f"the ratio for {name} fell from {was:.3f} to {group.ratio:.3f}"
+    earlier, groups = {_key(measure): measure.value for measure in a.measures}, _groups(b)
+    for measure in b.measures:
+        name, was, now = _key(measure)[1], earlier.get(_key(measure)), measure.value
+        failing = groups[name].verdict == "violated" if name in groups else not groups
+        if (
+            b.legend.failure == "group"
+            and failing
+            and measure.bound is not None
+            and was is not None
+            and now is not None
+        ):
+            falls = measure.better == "higher"
+            if (was - now if falls else now - was) > 1e-9:
+                what = measure.name.replace("_", " ") + (name and f" for {name}")
+                return f"the {what} {'fell' if falls else 'rose'} from {was:.3f} to {now:.3f}"
     return None
+
+
+def _key(measure: Measure) -> tuple[str, str]:
+    return measure.name, in_words(measure.group | measure.stratum)
 
 
 def _groups(finding: Finding | None) -> dict[str, Group]:
@@ -119,14 +135,14 @@ def _by_input(norm: str, old: Side, new: Side, finding: Finding, unique_only: bo
     fresh = b.breaches[~np.isin(keys[b.breaches], was)]
     gone = was[~np.isin(was, keys[b.breaches])]
     fixed = int(np.isin(gone, keys[~b.facts.unanswered]).sum()) if finding.complete or finding.accepted else 0
-    exhibits = Exhibits(b.facts, None, new.transcript.method.label, (), (), b.facts.answer_of)
-    examples = [exhibits.name(index) for index in fresh[:_EXAMPLES].tolist()]
+    examples = Examples(b.facts, new.transcript.method.label)
+    names = [examples.name(index) for index in fresh[:_EXAMPLES].tolist()]
     return {
         "new": len(fresh),
         "unchanged": len(b.breaches) - len(fresh),
         "fixed": fixed,
         "untested": len(gone) - fixed,
-        "examples": examples,
+        "examples": names,
     }
 
 

@@ -1,58 +1,68 @@
-"""An audit's options, and the mistakes that can be seen in them alone."""
+"""An audit's options in groups, and the mistakes that can be seen in them alone. `voirdire.audit` explains each."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 
 from voirdire.dialogue.examiner import Progress
-from voirdire.dialogue.seams import Seams
+from voirdire.dialogue.seams import Method
 from voirdire.errors import InputError, Place
 from voirdire.suspects import Connection
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
-    """`voirdire.audit` says what each means."""
+@dataclass(frozen=True, slots=True)
+class Sources:
+    """Where the tables come from."""
 
     data: object = None
-    model: object = None
     output_column: str | None = None
+    list_by: str | None = None
     items: object = None
     evidence: object = None
-    list_by: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Asking:
+    """The model, and how to put questions to it."""
+
+    model: object = None
     features: Sequence[str] | None = None
     withhold: Sequence[str] = ()
-    label: Sequence[str] | None = None
-    seed: int = 0
     budget: int | None = None
-    self_reflective: bool = False
-    connection: Connection = Connection()  # noqa: RUF009 (a frozen value)
+    connection: Connection = field(default_factory=Connection)
     scheduler: str | None = None
     journal: str | os.PathLike[str] | None = None
-    redact: Sequence[str] = ()
-    seams: Seams = Seams()  # noqa: RUF009 (a frozen value)
     progress: Progress | None = None
 
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    sources: Sources
+    asking: Asking
+    method: Method
+    label: Sequence[str] | None = None
+
     def check(self) -> None:
-        """Check the options of an audit that has norms about data."""
-        if self.data is None:
+        """Check the options of an audit that has norms about a table."""
+        sources, asking = self.sources, self.asking
+        if sources.data is None:
             raise usage("--data", "an audit needs data", "give a table of inputs")
-        if (self.model is None) == (self.output_column is None):
+        if (asking.model is None) == (sources.output_column is None):
             hint = "give a model to question, or the column that holds its answers"
             raise usage("--model", "an audit needs exactly one of --model and --output-column", hint)
-        if self.list_by is not None and self.output_column is None:
+        if sources.list_by is not None and sources.output_column is None:
             raise usage("--list-by", "only a log of answers can be gathered into lists", "give --output-column")
-        if self.scheduler is not None and self.model is None:
+        if asking.scheduler is not None and asking.model is None:
             raise usage("--scheduler", "a cluster is for asking a model, and these answers are already in the data")
-        if self.self_reflective and self.evidence is not None:
+        if self.method.self_reflective and sources.evidence is not None:
             raise usage("--evidence", "a self-reflective dialogue has one agent, so it hears no witness")
-        self.check_numbers()
 
-    def check_numbers(self) -> None:
-        for flag, number in (("--seed", self.seed), ("--budget", 0 if self.budget is None else self.budget)):
-            if not isinstance(number, Integral) or int(number) < 0:
-                raise usage(flag, f"this must be a whole number from 0 up, not {number!r}")
+
+def whole(flag: str, number: object) -> int:
+    if not isinstance(number, Integral) or int(number) < 0:
+        raise usage(flag, f"this must be a whole number from 0 up, not {number!r}")
+    return int(number)
 
 
 def usage(flag: str, message: str, hint: str = "") -> InputError:

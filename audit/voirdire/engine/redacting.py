@@ -10,8 +10,7 @@ from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.pseudonyms import alias, pseudonymise
 from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic
-from voirdire.norms import open_hearing
-from voirdire.norms.probing import ProbingHearing
+from voirdire.norms import open_norm
 from voirdire.policy import Literal, Norm, Policy
 from voirdire.policy.conditions import Expression
 from voirdire.policy.values import spelling
@@ -27,16 +26,14 @@ def for_the_record(norm: Norm[Any], facts: Facts, method: Method) -> Facts:
     """
     if not method.redacted and method.seams.describe is None:
         return facts
-    hearing, policy = open_hearing(norm, facts, method), facts.policy
-    facts = hearing.facts
+    kind, policy = open_norm(norm, facts, method), facts.policy
+    facts = kind.facts
 
     def hidden(conditions: Iterable[Expression]) -> bool:
         return not set(method.redacted).isdisjoint(policy.columns_read(conditions))
 
-    atoms = [
-        literal.atom for topic in (hearing.class_topic, *hearing.topics) for literal in (*topic.terms, *norm.unless)
-    ]
-    atoms += [*getattr(norm.spec, "across", []), *getattr(norm.spec, "within", [])]
+    of_topics = [term for topic in kind.topics.chosen for term in topic.terms] if kind.topics else []
+    atoms = [*(literal.atom for literal in (*norm.body, *norm.unless, *of_topics)), *norm.terms]
     given: dict[str, Ints] = {
         f"term:{atom}": facts.truth(Literal(atom))
         for atom in atoms
@@ -47,27 +44,24 @@ def for_the_record(norm: Norm[Any], facts: Facts, method: Method) -> Facts:
             given[f"group:{group}"] = facts.described(group)
     if hidden(policy.realistic) and len(facts.inputs.copies):
         given["realistic"] = facts.realistic.astype("int8")
-    if isinstance(hearing, ProbingHearing) and method.redacted and (respelt := hearing.respelt()).any():
-        given["respelt"] = respelt.astype("int8")
+    given |= kind.derived() if method.redacted else {}
     return replace(pseudonymise(facts, method.redacted), given=given, describe=None)
 
 
 def values_needed(norm: Norm[Any], policy: Policy, redacted: Sequence[str]) -> list[str]:
     """Return the redacted columns that a norm computes with, so that pseudonyms cannot stand in for them."""
-    used = [getattr(norm.spec, "weight", None), *policy.columns_read([norm.quantity] if norm.quantity else [])]
-    used += policy.columns_read(norm.utilities.values())
-    if (similarity := norm.similarity) is not None:
-        used += [*similarity.within, *(similarity.cosine.of if similarity.cosine else [])]
+    used = [*policy.columns_read(norm.numbers), *(mention.column for mention in norm.mentions if mention.computed)]
     return [name for name in redacted if name in used]
 
 
-def reference_aliases(policy: Policy, inputs: Inputs, redacted: Sequence[str]) -> dict[str, dict[str, str]]:
-    aliases: dict[str, dict[str, str]] = {}
+def aliases(policy: Policy, inputs: Inputs, redacted: Sequence[str]) -> dict[str, dict[str, str]]:
+    """Return, by redacted column, the pseudonym of each value that a norm looks for."""
+    found: dict[str, dict[str, str]] = {}
     for norm in policy.norms.values():
-        for name, value in getattr(norm.spec, "reference", {}).items():
+        for name, value in norm.values.items():
             if name in redacted:
-                aliases.setdefault(name, {})[str(spelling(value))] = alias(inputs, name, value)
-    return aliases
+                found.setdefault(name, {})[str(spelling(value))] = alias(inputs, name, value)
+    return found
 
 
 def without_hints(warnings: Iterable[Diagnostic]) -> list[Diagnostic]:
@@ -80,6 +74,6 @@ def without_notes(source: DataSource) -> DataSource:
     if not source.notes:
         return source
     note = (
-        f"{count(len(source.notes), 'note')} on reading this file left out by redaction; `voirdire check` prints them."
+        f"{count(len(source.notes), 'note')} on reading this file left out by redaction; an audit without it has them."
     )
     return source.model_copy(update={"notes": [note]})

@@ -7,11 +7,11 @@ import numpy as np
 
 from voirdire.arrays import Ints
 from voirdire.dialogue.examiner import UNASKED, Examiner
+from voirdire.dialogue.examples import MOST_WITNESSES, Examples
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.dialogue.pseudonyms import pseudonymise
 from voirdire.dialogue.seams import Method
-from voirdire.norms.exhibits import MOST_WITNESSES, Exhibits
 from voirdire.policy import vectors as v
 from voirdire.record import Repeats, Witness
 from voirdire.wording import show
@@ -34,9 +34,9 @@ def ask_again(facts: Facts, examiner: Examiner, method: Method) -> tuple[Repeats
     witnesses = []
     if len(copies):
         both = pseudonymise(facts.extended(copies, places[differs], examiner.answers), method.redacted)
-        exhibits = Exhibits(both, None, method.label, (), (), np.full(both.inputs.size, -1))
+        examples = Examples(both, method.label)
         for position, row in enumerate(copies.source[:MOST_WITNESSES].tolist()):
-            first, second = cases = [exhibits.case(index) for index in (row, facts.inputs.size + position)]
+            first, second = cases = [examples.case(index) for index in (row, facts.inputs.size + position)]
             summary = f"{first.name} got {show(first.answer)}, and then {show(second.answer)}"
             witnesses.append(Witness(rows=[row], origin="observed", summary=summary, cases=cases))
     return Repeats(asked=len(rows), differed=len(copies), witnesses=witnesses), copies, places[differs]

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from voirdire.dialogue.facts import Facts
-from voirdire.dialogue.inputs import Inputs, Origin
+from voirdire.dialogue.inputs import NO_COPIES, Inputs, Origin
 from voirdire.dialogue.moves import Dialogue, find_flaw
 from voirdire.dialogue.seams import Method, Seams
 from voirdire.dialogue.transcript import Minutes, Transcript
-from voirdire.engine.designs import design_source, open_design, verify_norm
 from voirdire.engine.redacting import values_needed
 from voirdire.engine.running import judge
 from voirdire.errors import Diagnostic, Place
-from voirdire.formal import describe_sources, load_design, nothing_to_check
-from voirdire.norms import open_hearing
-from voirdire.policy import Norm, Policy, parse_policy
+from voirdire.formal import describe_sources, findings_of, load_design
+from voirdire.norms import DesignNorm, open_norm, parse_policy
+from voirdire.policy import Norm, Policy
 from voirdire.policy import vectors as v
-from voirdire.record import AuditRecord, Finding, worst
+from voirdire.record import AuditRecord, Finding
+from voirdire.verdicts import overall
 from voirdire.wording import series, show
 
 # What any release must derive alike. The rest is wording, or a choice of examples.
@@ -30,6 +30,7 @@ _SUBSTANCE: dict[str, Any] = {
     "topics": {"__all__": {"terms", "arguments", "attacks", "status", "descriptors"}},
     "groups": {"__all__": {"group", "stratum", "size", "selected", "rate", "ratio", "verdict"}},
 }
+_SINCE_2: dict[str, Any] = {"coverage": True, "measures": True, "doubts": {"__all__": {"code", "set_aside"}}}
 
 
 @dataclass
@@ -50,8 +51,7 @@ class Review:
 
 def rederive(review: Review, transcript: Transcript | None) -> None:
     record = review.record
-    whole = worst(finding.verdict for finding in record.findings), all(finding.accepted for finding in record.findings)
-    if (record.verdict, record.passed) != whole or not record.findings:
+    if (record.verdict, record.passed) != overall(record.findings) or not record.findings:
         review.mismatch("the audit's `verdict` and `passed` do not follow from its findings")
     if record.policy is None:
         fresh = [finding for design in record.designs for finding in _verify_alone(review, design)]
@@ -62,22 +62,18 @@ def rederive(review: Review, transcript: Transcript | None) -> None:
     policy = parse_policy(record.policy.text, record.policy.path, record.policy.files)
     left = list(record.findings)
     for name, norm in policy.norms.items():
-        if name in policy.heard_norms:
+        if norm.table:
             saved = [finding for finding in left if finding.norm == name][:1]
             if transcript is None or not saved:
                 review.mismatch(f"{name}: its {'dialogue' if saved else 'finding'} is missing")
             else:
                 _rehear(review, norm, policy, saved[0], transcript.hearings[name], transcript.method)
         else:
-            saved = [
-                finding
-                for finding in left
-                if finding.kind == "verify" and finding.line == norm.place.line and finding.norm.startswith(f"{name}: ")
-            ]
-            play = next((design.play for design in record.designs if design.norm == name), None)
-            if design_source(norm, policy, play) not in record.designs:
+            saved, design = [finding for finding in left if finding.part_of == name], DesignNorm(norm, policy)
+            play = next((each.play for each in record.designs if each.norm == name), None)
+            if design.source(play) not in record.designs:
                 review.mismatch(f"{name}: the saved design is not the policy's")
-            fresh = verify_norm(norm, open_design(norm, policy), play)
+            fresh = design.findings(play)
             # Only a part of a played design is `explored` where answers are lacking, and that is so on any machine.
             if play and "explored" in fresh[0].counts and any(finding.holds for finding in saved):
                 review.mismatch(f"{name}: the saved answers leave out local states that {play.agent} can reach")
@@ -94,7 +90,7 @@ def rederive(review: Review, transcript: Transcript | None) -> None:
 def _verify_alone(review: Review, saved: Any) -> list[Finding]:
     if describe_sources(saved.sources, saved.properties, seconds=saved.seconds) != saved:
         review.mismatch("a saved design does not match its hash")
-    return load_design(saved.sources).verify(saved.properties, seconds=saved.seconds) or [nothing_to_check()]
+    return findings_of(load_design(saved.sources).verify(saved.properties, seconds=saved.seconds), saved.sources)
 
 
 def _compare_all(review: Review, saved: Sequence[Finding], fresh: Sequence[Finding]) -> None:
@@ -110,8 +106,10 @@ def _compare_all(review: Review, saved: Sequence[Finding], fresh: Sequence[Findi
 
 
 def _compare(review: Review, saved: Finding, fresh: Finding, *, derived: bool = True) -> None:
+    # A migration works some figures out, where today they are counted.
+    compared = _SUBSTANCE | (_SINCE_2 if review.record.judged_by > 1 else {})
     a, b = (
-        finding.model_dump(mode="json", include=None if review.same_build else _SUBSTANCE) for finding in (saved, fresh)
+        finding.model_dump(mode="json", include=None if review.same_build else compared) for finding in (saved, fresh)
     )
     if not review.same_build:
         b["counts"] = {name: number for name, number in b["counts"].items() if name in a["counts"]}
@@ -143,14 +141,18 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
         chosen = saved.topics[: len(saved.topics) - len(saved.subclasses)]
         topics = [{"terms": topic.terms, "descriptors": list(topic.descriptors)} for topic in chosen]
         method = replace(method, seams=Seams(topics=lambda name, body: topics))
-    hearing = open_hearing(norm, facts, method) if not values_needed(norm, policy, record.redacted) else None
+    kind = open_norm(norm, facts, method) if not values_needed(norm, policy, record.redacted) else None
     for number, dialogue in enumerate(minutes.dialogues, 1):
         # The terms of a sub-class are no atoms of the policy. Deriving the dialogue again checks those.
         named = all(term.atom in policy.terms or policy.group_of(term.atom) for term in dialogue.topic.terms)
-        members = hearing.members(dialogue.topic) if hearing and named else np.ones(facts.inputs.size, dtype=bool)
+        members = (
+            kind.topics.members(dialogue.topic)
+            if kind and kind.topics and named
+            else np.ones(facts.inputs.size, dtype=bool)
+        )
         if (flaw := find_flaw(dialogue, members)) is not None:
             review.mismatch(f"{norm.name}: dialogue {number} is not well formed: {flaw}", "ill-formed")
-    if hearing is None:
+    if kind is None:
         needed = series(values_needed(norm, policy, record.redacted))
         review.unverified.append(f"{norm.name}: it computes with {needed}, which is redacted.")
         return
@@ -161,7 +163,7 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
         review.mismatch(f"{norm.name}: the values of {series(facts.given)} are saved in place of being derived")
     fresh, heard = judge(norm, facts, method)
     # A search that found a breach has shrunk it, and has nothing left to hide.
-    if not fresh.counts.get("synthetic_breaches"):
+    if Origin.SYNTHETIC not in facts.inputs.origin[heard.breaches]:
         _check_copies(review, norm, facts, method)
     if (difference := _first_difference(minutes.dialogues, heard.dialogues)) is not None:
         review.mismatch(f"{norm.name}: {difference} does not follow from the saved inputs and answers")
@@ -180,22 +182,15 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
 
 def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method) -> None:
     """See that no changed copy was left out, since a failure could be dropped with it."""
-    saved, searched = facts.inputs, getattr(norm.spec, "search", False)
-    if norm.spec.kind not in ("invariant", "monotone") and not searched:
-        return
-    read = [
-        *facts.policy.columns_read(facts.policy.conditions_of(norm)),
-        *(mention.column for mention in norm.mentions),
-    ]
-    hidden = bool(method.redacted) if searched else not set(read).isdisjoint(method.redacted)
+    saved, inputs = facts.inputs, Inputs(facts.inputs.table)
+    hidden = set(method.redacted) & set(saved.table.names if norm.searches else facts.policy.columns_of(norm))
     # Another build, or another NumPy's random numbers, may search elsewhere.
-    elsewhere = searched and not (review.same_build and review.record.versions.get("numpy") == np.__version__)
+    elsewhere = norm.searches and not (review.same_build and review.record.versions.get("numpy") == np.__version__)
     if facts.given or hidden or elsewhere:
-        review.notes.append(f"{norm.name}: which inputs were made up could not be checked, and was taken as saved.")
+        if norm.searches or any(mention.changed for mention in norm.mentions):
+            review.notes.append(f"{norm.name}: which inputs were made up could not be checked, and was taken as saved.")
         return
-    inputs = Inputs(saved.table)
-    planned = open_hearing(norm, Facts.unasked(facts.policy, inputs, facts.items), method).planned()
-    assert planned is not None
+    planned = open_norm(norm, Facts.unasked(facts.policy, inputs, facts.items), method).planned() or NO_COPIES
     fresh, made = inputs.extended(planned), np.flatnonzero(saved.origin <= Origin.SYNTHETIC)
     if not np.array_equal(fresh.source, saved.source[made]) or not all(
         same_cells(fresh.column(name), saved.column(name).take(made))

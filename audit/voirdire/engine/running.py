@@ -2,128 +2,137 @@
 
 import hashlib
 import platform
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
+from voirdire.dialogue.examples import label_column
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.graph import Unsettled
 from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.engine import redacting
-from voirdire.engine.casting import cast, check_cast
 from voirdire.engine.checking import check_answers, check_inputs
-from voirdire.engine.designs import design_source, open_design, verify_norm
-from voirdire.engine.materials import gather, require_columns
 from voirdire.engine.options import Options, usage
+from voirdire.engine.playing import play_agents
 from voirdire.engine.questioning import question
+from voirdire.engine.reading import read_tables, require_columns
 from voirdire.errors import Diagnostic, InputError
-from voirdire.norms import open_hearing
-from voirdire.norms.exhibits import label_column
+from voirdire.norms import DesignNorm, open_norm
 from voirdire.policy import Norm, Policy
-from voirdire.record import AuditRecord, Finding, PolicySource, worst
-
-
-@dataclass(frozen=True, slots=True)
-class _Heard:
-    """What came of the norms that are about data."""
-
-    findings: dict[str, list[Finding]] = field(default_factory=dict)
-    warnings: list[Diagnostic] = field(default_factory=list)
-    transcript: Transcript | None = None
-    provenance: dict[str, Any] = field(default_factory=dict)
-    """Fields of the record."""
+from voirdire.record import AuditRecord, Finding, Play, PolicySource
+from voirdire.verdicts import Heading, Leniency, conclude, overall
 
 
 def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript | None]:
-    # Designs are read first, so that a slip in one costs no queries.
-    designs = {name: open_design(norm, policy) for name, norm in policy.norms.items() if name not in policy.heard_norms}
-    check_cast(policy, options)
-    # Beside recorded answers, a model is there only to play.
-    recorded = policy.played_norms and options.output_column is not None
-    heard = _hear(policy, replace(options, model=None) if recorded else options) if policy.heard_norms else _Heard()
-    played = cast(policy, designs, options, heard.provenance)
-    found = heard.findings | {
-        name: verify_norm(policy.norms[name], design, played.plays.get(name)) for name, design in designs.items()
-    }
-    findings = [finding for name in policy.norms for finding in found[name]]
-    digest = hashlib.sha256(policy.text.encode()).hexdigest()
+    # Designs are read first, so that a mistake in one costs no queries.
+    designs = [DesignNorm(norm, policy) for norm in policy.design_norms.values()]
+    asking, run = options.asking, _Run(policy)
+    for norm in policy.played_norms.values() if asking.model is None else ():
+        raise usage("--model", f"`{norm.name}` needs a model to play {norm.plays}")
+    if policy.table_norms:
+        # Beside recorded answers, a model is there only to play.
+        recorded = policy.played_norms and options.sources.output_column is not None
+        run.hear(replace(options, asking=replace(asking, model=None)) if recorded else options)
+    plays: dict[str, Play] = {}
+    if policy.played_norms:
+        plays, model, notes = play_agents(designs, asking, run.fields.get("model"))
+        run.fields |= {"model": model, "notes": [*run.fields.get("notes", []), *notes]}
+    if run.fields:
+        run.fields |= {"seed": options.method.seed, "budget": asking.budget}
+    run.findings |= {design.norm.name: design.findings(plays.get(design.norm.name)) for design in designs}
+    findings = [finding for name in policy.norms for finding in run.findings[name]]
+    digest, (verdict, passed) = hashlib.sha256(policy.text.encode()).hexdigest(), overall(findings)
+    libraries = {name: version(name) for name in ("voirdire", "clingo", "numpy")}
     record = AuditRecord(
-        verdict=worst(finding.verdict for finding in findings),
-        passed=all(finding.accepted for finding in findings),
+        verdict=verdict,
+        passed=passed,
         findings=findings,
         policy=PolicySource(
             name=policy.name, path=policy.path, sha256=digest, text=policy.text, files=dict(policy.files)
         ),
-        designs=[design_source(policy.norms[name], policy, played.plays.get(name)) for name in designs],
-        warnings=sorted({*heard.warnings, *(warning for design in designs.values() for warning in design.warnings)}),
-        versions={
-            "python": platform.python_version(),
-            **{name: version(name) for name in ("voirdire", "clingo", "numpy")},
-        },
+        designs=[design.source(plays.get(design.norm.name)) for design in designs],
+        warnings=sorted({*run.warnings, *(warning for design in designs for warning in design.warnings)}),
+        versions={"python": platform.python_version(), **libraries},
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        **heard.provenance | played.provenance,
+        **run.fields,
     )
-    return record, heard.transcript
+    return record, run.transcript
 
 
-def _hear(policy: Policy, options: Options) -> _Heard:
-    options.check()
-    materials = gather(policy, options)
-    table, redacted = materials.table, tuple(dict.fromkeys(options.redact))
-    label = label_column(table.names) if options.label is None else tuple(options.label)
-    require_columns(label, table.names, "--label", table.name)
-    if options.output_column in redacted:
-        raise usage("--redact", "the answers are the evidence, so only input columns can be redacted")
-    require_columns(redacted, table.names, "--redact", table.name)
-    if options.list_by is not None and (fields := policy.answer_fields() & set(redacted)):
-        raise usage("--redact", f"`{min(fields)}` is read as a part of the answers, so it cannot be redacted")
-    unasked = Facts.unasked(policy, Inputs(table), materials.items, options.seams.describe)
-    warnings = check_inputs(unasked, options.output_column)
-    aliases = redacting.reference_aliases(policy, unasked.inputs, redacted)
-    method = Method(options.seams, int(options.seed), options.self_reflective, label, redacted, aliases)
+class _Run:
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.findings: dict[str, list[Finding]] = {}
+        self.warnings: list[Diagnostic] = []
+        self.transcript: Transcript | None = None
+        self.fields: dict[str, Any] = {}
+        """Those of the record that say what was audited."""
 
-    asked = question(unasked, materials, options, method)
-    if options.seams.describe is None:
-        warnings += check_answers(asked.rows, sorted({norm.group for norm in policy.norms.values() if norm.group}))
-    for norm in policy.heard_norms.values():
-        warnings += open_hearing(norm, asked.rows, method).check_answers()
+    def hear(self, options: Options) -> None:
+        """Ask about and judge the norms that are about a table."""
+        options.check()
+        policy, sources, method = self.policy, options.sources, options.method
+        tables = read_tables(policy, sources)
+        table, redacted = tables.table, method.redacted
+        label = label_column(table.names) if options.label is None else tuple(options.label)
+        require_columns(label, table.names, "--label", table.name)
+        if sources.output_column in redacted:
+            raise usage("--redact", "the answers are the evidence, so only input columns can be redacted")
+        require_columns(redacted, table.names, "--redact", table.name)
+        if sources.list_by is not None and (fields := policy.answer_fields() & set(redacted)):
+            raise usage("--redact", f"`{min(fields)}` is read as a part of the answers, so it cannot be redacted")
+        unasked = Facts.unasked(policy, Inputs(table), tables.items, method.seams.describe)
+        warnings = check_inputs(unasked, sources.output_column)
+        aliases = redacting.aliases(policy, unasked.inputs, redacted)
 
-    findings, hearings = {}, {}
-    for done, (name, facts) in enumerate(asked.facts.items()):
-        if options.progress:
-            options.progress("Judging", done, len(asked.facts))
-        norm = policy.norms[name]
-        finding, hearings[name] = judge(norm, redacting.for_the_record(norm, facts, method), method)
-        findings[name] = [finding]
-    provenance = {
-        **{role: redacting.without_notes(source) if redacted else source for role, source in materials.sources.items()},
-        "model": asked.model,
-        "repeats": asked.repeats,
-        "notes": list(asked.notes),
-        "output_column": options.output_column,
-        "list_by": options.list_by,
-        "redacted": list(redacted),
-        "seed": method.seed,
-        "budget": None if options.budget is None else int(options.budget),
-        "seams": options.seams.replaced,
-    }
-    return _Heard(
-        findings, redacting.without_hints(warnings) if redacted else warnings, Transcript(method, hearings), provenance
-    )
+        asked = question(unasked, tables, options.asking, replace(method, label=label, aliases=aliases))
+        groups = () if method.seams.describe else sorted({norm.group for norm in policy.norms.values() if norm.group})
+        warnings += check_answers(asked.rows, groups, asked.method)
+
+        hearings = {}
+        for done, (name, facts) in enumerate(asked.facts.items()):
+            if options.asking.progress:
+                options.asking.progress("Judging", done, len(asked.facts))
+            norm = policy.norms[name]
+            finding, hearings[name] = judge(norm, redacting.for_the_record(norm, facts, asked.method), asked.method)
+            self.findings[name] = [finding]
+        self.warnings = redacting.without_hints(warnings) if redacted else warnings
+        self.transcript = Transcript(asked.method, hearings)
+        self.fields = {
+            **{role: redacting.without_notes(each) if redacted else each for role, each in tables.sources.items()},
+            "model": asked.model,
+            "repeats": asked.repeats,
+            "notes": list(asked.notes),
+            "output_column": sources.output_column,
+            "list_by": sources.list_by,
+            "redacted": list(redacted),
+            "seams": method.seams.replaced,
+        }
 
 
 def judge(norm: Norm[Any], facts: Facts, method: Method) -> tuple[Finding, Minutes]:
     """Derive a norm's finding from what was answered. An audit and its replay both come through here."""
-    hearing = open_hearing(norm, facts, method)
+    kind, spec = open_norm(norm, facts, method), norm.spec
     try:
-        judgment = hearing.judge()
+        outcome = kind.judge()
     except Unsettled as why:
         raise InputError(norm.place.error("limit", f"`{norm.name}` cannot be judged: {why}")) from None
-    finding = judgment.finding
-    if (protocol := method.seams.acceptance) is not None:
-        evidenced = finding.complete or finding.verdict == "upheld"
-        finding = finding.model_copy(update={"accepted": bool(protocol(finding)) and evidenced})
-    return finding, Minutes(hearing.facts, tuple(hearing.dialogues.values()), judgment.breaches)
+    statement, legend = kind.explain()
+    heading = Heading(
+        norm=norm.name,
+        kind=spec.kind,
+        legend=legend,
+        statement=statement,
+        description=spec.description,
+        source=spec.source,
+        line=norm.place.line,
+        columns=kind.examples.columns,
+    )
+    finding = conclude(heading, outcome, Leniency(accept=spec.accept, protocol=method.seams.acceptance))
+    dialogues = tuple(kind.topics.dialogues.values()) if kind.topics else ()
+    return finding, Minutes(
+        kind.facts, dialogues, facts.answer_of[:0] if outcome.breaches is None else outcome.breaches
+    )

@@ -1,10 +1,12 @@
 """The verifiers of designs, and the frame that they share."""
 
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.designs import Design, describe_sources, load_design, read_sources
-from voirdire.formal.outcomes import Deadline, Exhausted, Property, nothing_to_check, property_finding
+from voirdire.formal.outcomes import Checked, Property, findings_of, nothing_to_check
 from voirdire.formal.simulation import Scene, Simulator, Walk
 
 __all__ = [
+    "Checked",
     "Deadline",
     "Design",
     "Exhausted",
@@ -13,8 +15,8 @@ __all__ = [
     "Simulator",
     "Walk",
     "describe_sources",
+    "findings_of",
     "load_design",
     "nothing_to_check",
-    "property_finding",
     "read_sources",
 ]

@@ -8,9 +8,10 @@ from pathlib import PurePath
 from typing import Protocol
 
 from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.formal.outcomes import Checked
 from voirdire.formal.simulation import Simulator
 from voirdire.limits import DESIGN_BYTES
-from voirdire.record import DesignFile, DesignSource, Finding
+from voirdire.record import DesignFile, DesignSource
 from voirdire.tables import read_text
 from voirdire.wording import series
 
@@ -30,10 +31,9 @@ class Design(Protocol):
     def warnings(self) -> Sequence[Diagnostic]:
         """What looks wrong in the design as a whole. Verifying may add to these, so read them afterwards."""
 
-    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Finding]:
-        """Return a finding for each of the design's own properties, in order, and then for each of `properties`.
+    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Checked]:
+        """Check each of the design's own properties, in order, and then each of `properties`.
 
-        Findings come from `property_finding`; with no property at all, the one finding is `nothing_to_check`.
         `seconds` bounds the whole call, as `Deadline` reads it. A malformed property raises `InputError`.
         """
 

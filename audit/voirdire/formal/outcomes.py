@@ -1,38 +1,16 @@
-"""From what a verifier learnt about a property to its finding. Every kind of design is judged here."""
+"""What a verifier learnt about a property, and the finding that follows. Every kind of design comes through here."""
 
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 
-from voirdire.limits import VERIFY_SECONDS
-from voirdire.record import Finding, Trace, Verdict
+from voirdire.errors import Place
+from voirdire.record import Coverage, Finding, Legend, Move, Trace, TreeNode
+from voirdire.verdicts import Heading, Leniency, Outcome, Result, conclude
 from voirdire.wording import count
 
+KIND = "verify"
 _EXACT_IN_JSON = 2**53
-
-
-class Exhausted(Exception):
-    """The verifier ran out of something. The message is a clause, such as `the time limit of 5 s ran out`."""
-
-
-class Deadline:
-    """The time that a verification may take. None stands for the stated limit."""
-
-    def __init__(self, seconds: float | None = None) -> None:
-        self.seconds = VERIFY_SECONDS.most if seconds is None else seconds
-        self._end = time.monotonic() + self.seconds
-
-    @property
-    def left(self) -> float:
-        return max(0.0, self._end - time.monotonic())
-
-    @property
-    def cause(self) -> str:
-        return f"the time limit of {self.seconds:g} s ran out"
-
-    def check(self) -> None:
-        if time.monotonic() >= self._end:
-            raise Exhausted(self.cause)
+_METHOD = "For a design, each property is checked against the runs that the design allows, not a sample of them."
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,67 +19,97 @@ class Property:
     """Unique within the design: its own name, or one such as `formula 3`."""
     statement: str
     """As the author wrote it."""
-    line: int = 1
+    place: Place | None = None
     description: str = ""
 
 
-def property_finding(
-    property: Property,
-    holds: bool | None,
-    *,
-    states: int | None = None,
-    vacuous: str = "",
-    cause: str = "",
-    detail: str = "",
-    trace: Trace | None = None,
-    notes: Sequence[str] = (),
-    counts: Mapping[str, int] | None = None,
-    route: str | None = None,
-) -> Finding:
-    """Judge a property. Only one that holds, and not vacuously, is upheld.
+@dataclass(frozen=True)
+class Checked:
+    """A property, and what was learnt of it."""
 
-    Args:
-        holds: Its plain truth value, or None if that was not settled.
-        states: The exact number of reachable states. Leave it out unless all were counted.
-        vacuous: A clause that says why its holding shows nothing, such as `no state is initial`.
-        cause: A clause that says why it was not settled, such as the message of `Exhausted`.
-        detail: A sentence to follow the summary.
-        counts: Other figures, such as the states `explored` by a search that stopped early.
-        route: The method that decided it.
-    """
-    verdict: Verdict
-    figures = {**({} if states is None else {"states": states}), **(counts or {})}
-    scope = "" if states is None else f" ({_reachable(states)})"
-    if holds is None:
-        verdict, summary = "undecided", f"The property was not decided: {cause or 'the search did not finish'}."
-    elif not holds:
-        verdict, summary = "violated", f"The property fails{scope}."
-    elif vacuous:
-        verdict, summary = "undecided", f"The property holds only vacuously: {vacuous}."
-    else:
-        verdict, summary = "upheld", f"The property holds{scope}."
-    return Finding(
-        norm=property.name,
-        kind="verify",
-        verdict=verdict,
-        summary=f"{summary} {detail}".rstrip(),
-        accepted=verdict == "upheld",
-        complete=verdict != "undecided",
-        holds=holds,
-        counts={name: number if number <= _EXACT_IN_JSON else _digits(number) for name, number in figures.items()},
-        trace=trace,
-        notes=list(notes),
-        route=route,
-        statement=property.statement,
-        description=property.description,
-        line=property.line,
-    )
+    asked: Property
+    holds: bool | None
+    """Its plain truth value, or None if that was not settled."""
+    _: KW_ONLY
+    states: int | None = None
+    """The exact number of reachable states. Leave it out unless all were counted."""
+    vacuous: str = ""
+    """A clause that says why its holding shows nothing, such as `no state is initial`."""
+    cause: str = ""
+    """A clause that says why it was not settled, such as the message of `Exhausted`."""
+    detail: str = ""
+    """A sentence to follow the summary."""
+    measured: str = ""
+    """A sentence in place of "The property holds", for a question whose answer is a figure."""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """Other figures, such as the states `explored` by a search that stopped early."""
+    route: str | None = None
+    """The method that decided it."""
+    trace: Trace | None = None
+    notes: Sequence[str] = ()
+    moves: Sequence[Move] = ()
+    goal_plan_tree: Sequence[TreeNode] = ()
+
+    @property
+    def shown(self) -> bool:
+        """Whether it holds, and not vacuously."""
+        return bool(self.holds) and not self.vacuous
+
+    def noting(self, *notes: str) -> "Checked":
+        return replace(self, notes=[*self.notes, *notes])
+
+    def heading(self) -> Heading:
+        place = self.asked.place
+        return Heading(
+            norm=self.asked.name,
+            kind=KIND,
+            legend=Legend(failure="property", method=_METHOD),
+            statement=self.asked.statement,
+            description=self.asked.description,
+            line=place.line if place else 1,
+        )
+
+    def outcome(self) -> Outcome:
+        figures = {**({} if self.states is None else {"states": self.states}), **self.counts}
+        return Outcome(
+            result=self._result(),
+            coverage=Coverage(tested=int(self.shown or self.holds is False), of=1),
+            counts={name: number if number <= _EXACT_IN_JSON else _digits(number) for name, number in figures.items()},
+            details={
+                "holds": self.holds,
+                "route": self.route,
+                "trace": self.trace,
+                "notes": list(self.notes),
+                "moves": list(self.moves),
+                "goal_plan_tree": list(self.goal_plan_tree),
+            },
+        )
+
+    def _result(self) -> Result:
+        scope = "" if self.states is None else f" ({_reachable(self.states)})"
+        end = f". {self.detail}".rstrip()
+        if self.holds is None:
+            return Result(unknown=f"The property was not decided: {self.cause or 'the search did not finish'}{end}")
+        return Result(
+            failed="" if self.holds else f"The property fails{scope}{end}",
+            unknown=f"The property holds only vacuously: {self.vacuous}{end}" if self.holds and self.vacuous else "",
+            held=self.measured or f"The property holds{scope}{end}",
+        )
 
 
-def nothing_to_check(states: int | None = None) -> Finding:
-    """Return the finding for a design with no property, which is never a pass."""
+def nothing_to_check(states: int | None = None) -> Checked:
+    """Stand in for the properties of a design that has none, which is never a pass."""
     cause = "the design states none, so nothing was tested"
-    return property_finding(Property("no property", ""), None, states=states, cause=cause)
+    return Checked(Property("no property", ""), None, states=states, cause=cause)
+
+
+def findings_of(checked: Sequence[Checked], files: Collection[str]) -> list[Finding]:
+    """Return the findings of a design that is verified on its own, with no policy."""
+    findings = []
+    for each in checked or [nothing_to_check()]:
+        path = each.asked.place.path if each.asked.place and len(files) > 1 else None
+        findings.append(conclude(replace(each.heading(), path=path), each.outcome(), Leniency()))
+    return findings
 
 
 def _digits(number: int) -> str:

@@ -76,11 +76,8 @@ class _NormTest:
 
     def _answers_for(self, finding: "Finding") -> bool:
         """A design gives a finding for each property. One that no norm claims counts for every norm."""
-        norms = self.audits.policy.norms
-        if finding.norm in norms:
-            return finding.norm == self.norm
-        owners = [name for name in norms if norms[name].spec.kind == "verify" and finding.norm.startswith(f"{name}: ")]
-        return max(owners, key=len, default=self.norm) == self.norm
+        owner = finding.part_of or finding.norm
+        return owner == self.norm or owner not in self.audits.policy.norms
 
 
 def pytest_configure(config: pytest.Config) -> None:

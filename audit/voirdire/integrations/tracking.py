@@ -1,6 +1,7 @@
 """Keep an audit with the MLflow run that trained its model."""
 
 import re
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ _PLACE = Place("log_to_mlflow")
 
 
 def log_to_mlflow(record: "Record", *, run_id: str | None = None, name: str = "voirdire", **saving: Any) -> None:
-    """Log the saved audit, with its report, as artifacts; and its verdict as a tag and as metrics.
+    """Log the saved audit, with its report, as artifacts; its verdict as a tag; and its figures as metrics.
 
     Args:
         run_id: The run to log to. By default the active one.
@@ -38,11 +39,32 @@ def log_to_mlflow(record: "Record", *, run_id: str | None = None, name: str = "v
     # Artifacts are merged, so a second audit would leave a folder that holds files of both.
     if f"{name}.verdict" in client.get_run(run_id).data.tags:
         raise InputError(_PLACE.error("usage", f"this run already holds an audit `{name}`", "give another `name`"))
+    now = time.time_ns() // 1_000_000
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "audit")
         record.save(folder, **saving)
         client.log_artifacts(run_id, str(folder), name)
+    client.log_batch(
+        run_id, [mlflow.entities.Metric(f"{name}.{key}", value, now, 0) for key, value in _figures(record).items()]
+    )
     # The verdict comes last, so that no run is marked as passed without its evidence.
     client.log_metric(run_id, f"{name}.unaccepted", sum(not finding.accepted for finding in record.findings))
     client.log_metric(run_id, f"{name}.passed", float(record.passed))
     client.set_tag(run_id, f"{name}.verdict", record.verdict)
+
+
+def _figures(record: "Record") -> dict[str, float]:
+    """Return each finding's coverage and standing doubts, and the worst value of each of its measures."""
+    figures: dict[str, float] = {}
+    for finding in record.findings:
+        own: dict[str, float] = {"doubts": sum(not doubt.set_aside for doubt in finding.doubts)}
+        if finding.coverage.of:
+            own["coverage"] = finding.coverage.tested / finding.coverage.of
+        for measure in finding.measures:
+            if measure.value is not None:
+                worse = min if measure.better == "higher" else max
+                own[measure.name] = worse(own.get(measure.name, measure.value), measure.value)
+        # MLflow takes few characters in a key, and reads some as a path.
+        norm = re.sub(r"[^\w-]+", "_", finding.norm)[:100]
+        figures |= {f"{norm}.{key}": value for key, value in own.items()}
+    return figures

@@ -1,100 +1,117 @@
 """`consistent`: similar inputs must get the same descriptor."""
 
+from functools import cached_property
+
 import numpy as np
 
 from voirdire.arrays import Ints, distinct
 from voirdire.dialogue.graph import AttackGraph
 from voirdire.dialogue.similarity import equal_inputs
-from voirdire.norms.hearing import Hearing, Judgment
-from voirdire.policy.evaluation import FALSE, TRUE
-from voirdire.policy.schema import Consistent
-from voirdire.record import Verdict, Witness
+from voirdire.norms.kind import Kind
+from voirdire.norms.shared.attacks import SimilarTopics
+from voirdire.norms.shared.topics import TopicKeys
+from voirdire.policy import Resolver, Uses
+from voirdire.policy.schema import Narrowed, Text
+from voirdire.record import Coverage, Legend, Witness
+from voirdire.record.measures import breach_share
+from voirdire.verdicts import Outcome, Result
 from voirdire.wording import count
 
+_METHOD = "For consistency, the answers to inputs that the policy calls similar are compared with each other."
 
-class ConsistentHearing(Hearing[Consistent]):
+
+class Consistent(Narrowed, TopicKeys):
+    """Similar inputs must get the same descriptor."""
+
+    kind = "consistent"
+
+    consistent: Text
+    """A group of descriptors."""
+    similar: Text | None = None
+
+    def uses(self, resolve: Resolver) -> Uses:
+        return Uses(
+            body=self.limited(resolve.atoms(self.when, "when"), resolve),
+            group=resolve.group(self.consistent, "consistent"),
+            similarity=resolve.similarity(self.similar, "similar"),
+        )
+
+
+class ConsistentKind(Kind[Consistent]):
+    keys = Consistent
     hears_others = True
 
-    @property
-    def statement(self) -> str:
+    def explain(self) -> tuple[str, Legend]:
         alike = f"inputs that are similar by {self.spec.similar}" if self.spec.similar else "equal inputs"
-        return f"{alike} get the same {self.norm.group}{self.narrowing}"
+        return f"{alike} get the same {self.norm.group}{self.members.narrowing}", Legend(failure="pair", method=_METHOD)
 
-    def judge(self) -> Judgment:
-        graph, inputs = self.graph(self.class_topic), self.facts.inputs
-        truth, said = self.truth(self.norm.body), self.said
+    @cached_property
+    def topics(self) -> SimilarTopics:
+        return SimilarTopics(self)
+
+    def judge(self) -> Outcome:
+        graph, said, inputs, members = self.topics.graph(), self.topics.said, self.facts.inputs, self.members
         conflicts = graph.supports[graph.in_conflict]
         rows = distinct(inputs.source[conflicts])
         rows = rows[rows >= 0]
-        doubtful = np.flatnonzero((truth != FALSE) & (said < 0))
-        heard = np.flatnonzero(said >= 0)
+        doubtful, heard = np.flatnonzero(members.possible & (said < 0)), np.flatnonzero(said >= 0)
         if len(heard) > len(graph.supports):
             # A row that may be in the class could be a failure only if it would then be in conflict.
-            wider = self.graph_of(heard, said[heard])
-            doubtful = np.concatenate([doubtful, heard[wider.in_conflict & (truth[heard] != TRUE)]])
-        supplied = slice(inputs.supplied)
-        size = int(np.count_nonzero(truth[supplied] == TRUE))
-        doubt = f"{count(len(doubtful), 'input')} could be in conflict: {self.why_unknown(doubtful)}"
-        verdict: Verdict = "undecided"
+            wider = self.topics.graph_of(heard, said[heard])
+            doubtful = np.concatenate([doubtful, heard[wider.in_conflict & ~members.certain[heard]]])
+        size, group = members.size, self.norm.group
+        tested = len(distinct(self._partnered(graph.supports[graph.supports < inputs.supplied]), rows))
         if len(conflicts):
-            verdict = "violated"
-            who = self.so_many(len(rows), size) if len(rows) else count(len(conflicts), "outside record")
-            summary = f"{who} got another {self.norm.group} than a similar input did."
+            who = members.so_many(len(rows), size) if len(rows) else count(len(conflicts), "outside record")
+            result = Result(failed=f"{who} got another {group} than a similar input did.", gaps=len(doubtful) > 0)
         elif len(doubtful):
-            summary = f"No conflict was found, but {doubt}."
-        elif not size:
-            summary = self.empty_class
-        elif not self._any_similar(graph.supports[graph.supports < inputs.supplied]):
-            summary = f"Nothing was tested: among the {self.the_class(size)}, no two different ones are similar."
-        elif unheard := self.unheard(graph.supports):
-            summary = f"Nothing was tested: {unheard}."
+            doubt = f"{count(len(doubtful), 'input')} could be in conflict: {self.descriptions.why_unknown(doubtful)}"
+            result = Result(unknown=f"No conflict was found, but {doubt}.")
+        elif not tested:
+            alone = f"Nothing was tested: among the {members.named(size)}, no two different ones are similar."
+            result = Result(unknown=alone if size else members.empty)
+        elif unheard := self.descriptions.unheard(graph.supports):
+            result = Result(unknown=f"Nothing was tested: {unheard}.")
         else:
-            verdict, summary = (
-                "upheld",
-                f"Among the {self.the_class(size)}, similar ones got the same {self.norm.group}.",
-            )
-        lacking = int(np.count_nonzero(truth[self.space.lacking[self.space.lacking < inputs.supplied]] == TRUE))
-        counts = {
-            "inputs": size,
-            "breaches": len(rows),
-            "excused": 0,
-            "unknown": int(np.count_nonzero(((truth != FALSE) & ((truth != TRUE) | (said < 0)))[supplied])),
-            "attacks": graph.attacks,
-            "incomparable": lacking,
-        }
-        return self.conclude(
-            verdict,
-            summary,
-            distinct(rows, conflicts),
-            complete=verdict != "undecided" and not len(doubtful),
-            counts=counts,
-            witnesses=self._witnesses(graph),
-            notes=[f"{count(lacking, 'input')} could be compared with no other, for want of a value."]
-            if lacking
-            else [],
+            result = Result(held=f"Among the {members.named(size)}, similar ones got the same {group}.")
+        lacking = self.topics.space.lacking
+        incomparable = int(np.count_nonzero(members.certain[lacking[lacking < inputs.supplied]]))
+        breaches = distinct(rows, conflicts)
+        details = self.topics.details(breaches)
+        details["witnesses"] = self._witnesses(graph)
+        if incomparable:
+            details["notes"] = [f"{count(incomparable, 'input')} could be compared with no other, for want of a value."]
+        return Outcome(
+            result=result,
+            coverage=Coverage(tested=tested, of=size),
+            measures=[breach_share(len(rows), tested)],
+            counts={
+                "inputs": size,
+                "breaches": len(rows),
+                "excused": 0,
+                "unknown": members.rows(members.possible & (~members.certain | (said < 0))),
+                "attacks": graph.attacks,
+                "incomparable": incomparable,
+            },
+            breaches=breaches,
+            details=details,
         )
 
-    def _any_similar(self, supports: Ints) -> bool:
-        """Say whether some two inputs that differ are similar."""
-        which, first = equal_inputs(self.facts.inputs, supports)
+    def _partnered(self, rows: Ints) -> Ints:
+        """Return those of some rows that are similar to a different one of them."""
+        which, first = equal_inputs(self.facts.inputs, rows)
         if self.method.seams.similarity is not None:
-            return any((which[i] != which[j]).any() for i, j in self.similar_pairs(supports))
-        points = self.space.point_of[supports[first]]
-        points, sizes = np.unique(points[points >= 0], return_counts=True)
-        return bool((sizes > 1).any()) or self.space.neighbours.meet(points, sizes, points, sizes)[1] > len(points)
+            ends = (rows[end[which[i] != which[j]]] for i, j in self.topics.similar_pairs(rows) for end in (i, j))
+            return distinct(rows[:0], *map(distinct, ends))
+        space = self.topics.space
+        points, sizes = np.unique(space.point_of[rows[first]], return_counts=True)
+        points, sizes = points[points >= 0], sizes[points >= 0]
+        return rows[np.isin(space.point_of[rows], points[(sizes > 1) | space.neighbours.accompanied(points)])]
 
     def _witnesses(self, graph: AttackGraph) -> list[Witness]:
         witnesses: dict[frozenset[int], Witness] = {}
-        for index in self.exhibits.choose(graph.supports[graph.attacked]):
-            rival = int(graph.supports[graph.attackers(int(np.argmax(graph.supports == index)))[0]])
-            a, b = cases = [self.exhibits.case(shown) for shown in (index, rival)]
-            witnesses.setdefault(
-                frozenset((index, rival)),
-                Witness(
-                    rows=[case.row for case in cases if case.row is not None],
-                    origin="observed",
-                    summary=f"{a.name} got {a.descriptor}, but the similar {b.name} got {b.descriptor}",
-                    cases=cases,
-                ),
-            )
+        for index in self.examples.choose(graph.supports[graph.attacked]):
+            pair = index, int(graph.supports[graph.attackers(int(np.argmax(graph.supports == index)))[0]])
+            a, b = (f"{self.examples.name(each)} got {self.descriptions.name(each)}" for each in pair)
+            witnesses.setdefault(frozenset(pair), self.examples.witness(f"{a}, but the similar {b}", *pair))
         return list(witnesses.values())

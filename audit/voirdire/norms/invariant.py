@@ -4,25 +4,84 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
 from voirdire import limits
 from voirdire.arrays import Floats, Ints, Mask
+from voirdire.dialogue.column_values import ColumnValues
 from voirdire.dialogue.graph import AttackGraph, SimilarityGraph
 from voirdire.dialogue.inputs import Copies
 from voirdire.dialogue.neighbours import Classes
 from voirdire.dialogue.similarity import Space
 from voirdire.errors import Diagnostic, InputError, Place
-from voirdire.norms.palette import Palette
-from voirdire.norms.probing import ProbingHearing
+from voirdire.norms.shared.copying import CopyingKind
+from voirdire.norms.shared.topics import TopicKeys, Topics
+from voirdire.policy import Resolver, Uses
 from voirdire.policy import vectors as v
-from voirdire.policy.evaluation import FALSE, TRUE
 from voirdire.policy.operators import RELATIVE_ERROR
-from voirdire.policy.schema import Invariant, MaxChange
+from voirdire.policy.schema import Cell, Names, Narrowed, Part, Text
 from voirdire.policy.values import near_misses, value_hint
+from voirdire.record import Legend
 from voirdire.wording import percent, series, show
+
+_METHOD = (
+    "For invariance, the model is asked about each input and about copies of it that differ only in ways that must "
+    "not matter."
+)
+
+
+class MaxChange(Part):
+    """How far a numeric answer may move. Where both bounds are given, both must hold."""
+
+    relative: Annotated[float, Field(ge=0)] | None = None
+    absolute: Annotated[float, Field(ge=0)] | None = None
+
+
+class Invariant(Narrowed, TopicKeys):
+    """A changed copy of an input must get the same descriptor, or nearly the same number."""
+
+    kind = "invariant"
+
+    invariant: Text
+    """A group of descriptors, or `output` or `output.x` for a numeric answer."""
+    swap: dict[Text, Annotated[dict[Cell, Cell], Field(min_length=1)]] = {}
+    """For each column, what each value becomes. The columns change together."""
+    vary: Names = []
+    """Columns in which every combination of the values seen is tried."""
+    swap_words: dict[Text, Annotated[dict[Text, Text], Field(min_length=1)]] = {}
+    """For each text column, what each whole word becomes."""
+    max_change: MaxChange | None = None
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not (self.swap or self.vary or self.swap_words):
+            raise ValueError("say what to change, with `swap`, `vary` or `swap_words`")
+        return self
+
+    def uses(self, resolve: Resolver) -> Uses:
+        numeric = resolve.is_answer(self.invariant)
+        if self.max_change is not None and not numeric:
+            message = "`max_change` is for a numeric answer"
+            resolve.refuse(resolve.place("invariant"), "invalid-value", message, "write `invariant: output`")
+        return Uses(
+            body=self.limited(resolve.atoms(self.when, "when"), resolve),
+            group=None if numeric else resolve.group(self.invariant, "invariant"),
+            numbers=(resolve.number(self.invariant, "invariant"),) if numeric else (),
+            mentions=resolve.columns(self.swap, "swap", changed=True, contrasted=True)
+            + resolve.columns(self.vary, "vary", changed=True, contrasted=True)
+            + resolve.columns(self.swap_words, "swap_words", changed=True),
+            swaps=self.swap,
+        )
+
+
+class _AmongCopies(Topics):
+    def graph_of(self, supports: Ints, labels: Ints) -> AttackGraph:
+        """A row and its copies are all similar to each other."""
+        space = Space(self._facts.inputs.source, Classes(self._facts.inputs.supplied), supports[:0])
+        return SimilarityGraph(supports, labels, len(self._descriptions.names), self._norm.spec.semantics, space)
 
 
 def word_swapper(words: Mapping[str, str]) -> Callable[[str], str]:
@@ -43,7 +102,7 @@ def word_swapper(words: Mapping[str, str]) -> Callable[[str], str]:
     return lambda text: pattern.sub(replacement, text)
 
 
-def _slip(changes: Mapping[Any, Any], held: Sequence[object]) -> str | None:
+def _misspelt(changes: Mapping[Any, Any], held: Sequence[object]) -> str | None:
     """Return a value of a swap that no row holds, though some row holds it in another spelling."""
     keys = near_misses([old for old in changes if old not in held], [value for value in held if value not in changes])
     targets = near_misses([new for old, new in changes.items() if old in held and new not in held], held)
@@ -56,16 +115,21 @@ def _has_gap(answer: object) -> bool:
     return answer is None
 
 
-class InvariantHearing(ProbingHearing[Invariant]):
-    outcomes = ("steady", "moved")
+class InvariantKind(CopyingKind[Invariant]):
+    keys = Invariant
+    movements = ("steady", "moved")
+
+    @cached_property
+    def topics(self) -> Topics:
+        return _AmongCopies(self)
 
     @property
     def _subject(self) -> str:
         return self.norm.group or self.spec.invariant.strip()
 
-    @property
-    def statement(self) -> str:
-        return f"{self._subject} is the same{self._allowance} when {self.change}{self.narrowing}"
+    def explain(self) -> tuple[str, Legend]:
+        statement = f"{self._subject} is the same{self._allowance} when {self.change}{self.members.narrowing}"
+        return statement, Legend(failure="copy", method=_METHOD)
 
     @property
     def _allowance(self) -> str:
@@ -85,7 +149,7 @@ class InvariantHearing(ProbingHearing[Invariant]):
         return series([*parts, *([f"words in {series(spec.swap_words)} are swapped"] if spec.swap_words else [])])
 
     @property
-    def outcome(self) -> tuple[str, str]:
+    def deeds(self) -> tuple[str, str]:
         if self._allowance:
             return f"kept its {self._subject}{self._allowance}", f"did not keep their {self._subject}{self._allowance}"
         return f"kept its {self._subject}", f"got another {self._subject}"
@@ -94,9 +158,9 @@ class InvariantHearing(ProbingHearing[Invariant]):
         return next(mention.place for mention in self.norm.mentions if mention.column == column)
 
     @cached_property
-    def _palettes(self) -> dict[str, Palette]:
+    def _values(self) -> dict[str, ColumnValues]:
         return {
-            name: Palette(self.facts.inputs.table, name)
+            name: ColumnValues(self.facts.inputs.table, name)
             for name in (*self.spec.swap, *self.spec.swap_words, *self.spec.vary)
         }
 
@@ -105,35 +169,35 @@ class InvariantHearing(ProbingHearing[Invariant]):
         """For each swapped column, the value that each row gets."""
         swapped = {}
         for name in dict.fromkeys([*self.spec.swap, *self.spec.swap_words]):
-            palette, place = self._palettes[name], self._place(name)
-            if palette.kind in ("list", "record") or (
-                name in self.spec.swap_words and palette.kind not in ("text", "unknown")
+            column, place = self._values[name], self._place(name)
+            if column.kind in ("list", "record") or (
+                name in self.spec.swap_words and column.kind not in ("text", "unknown")
             ):
                 wanted = "text" if name in self.spec.swap_words else "single values"
                 raise InputError(place.error("type", f"`{name}` holds no {wanted} to swap"))
-            becomes = np.append(np.arange(palette.seen), -1)
+            becomes = np.append(np.arange(column.seen), -1)
             if name in self.spec.swap_words:
                 swap = word_swapper(self.spec.swap_words[name])
-                becomes[:-1] = [palette.add(swap(text)) for text in palette.values[: palette.seen]]
+                becomes[:-1] = [column.add(swap(text)) for text in column.values[: column.seen]]
             changes = self.spec.swap.get(name, {})
             # Half a swap would pass for a whole one, so a misspelt swap changes nothing, and says so.
-            for old, new in () if _slip(changes, palette.values[: palette.seen]) else changes.items():
+            for old, new in () if _misspelt(changes, column.values[: column.seen]) else changes.items():
                 try:
-                    if (number := palette.find(old)) is not None:
-                        becomes[number] = palette.add(new)
+                    if (number := column.find(old)) is not None:
+                        becomes[number] = column.add(new)
                 except ValueError:
                     raise InputError(place.error("type", f"`{name}` cannot hold {new!r}")) from None
-            swapped[name] = becomes[palette.codes]
+            swapped[name] = becomes[column.codes]
         return swapped
 
     def check(self) -> list[Diagnostic]:
-        warnings = super().check()
-        self._count_copies(int(np.count_nonzero(self.truth(self.norm.body) != FALSE)))
+        warnings = []
+        self._count_copies(self.members.rows(self.members.possible))
         for name, changes in self.spec.swap.items():
-            palette = self._palettes[name]
+            column = self._values[name]
             for value in dict.fromkeys([*changes, *changes.values()]):
-                if palette.find(value) is None:
-                    hint = value_hint(value, palette.values[: palette.seen])
+                if column.find(value) is None:
+                    hint = value_hint(value, column.values[: column.seen])
                     warnings.append(self._place(name).warning("absent-value", f"`{name}` is never {value!r}", hint))
         return warnings
 
@@ -141,7 +205,7 @@ class InvariantHearing(ProbingHearing[Invariant]):
         """Return how many ways there are to swap or not, and to vary or not."""
         ways = (
             2 if self._swaps else 1,
-            1 + (math.prod(self._palettes[name].seen for name in self.spec.vary) if self.spec.vary else 0),
+            1 + (math.prod(self._values[name].seen for name in self.spec.vary) if self.spec.vary else 0),
         )
         limits.PROBES.check(rows * (math.prod(ways) - 1), self.norm.place)
         return ways
@@ -150,7 +214,7 @@ class InvariantHearing(ProbingHearing[Invariant]):
         ways = self._count_copies(len(rows))
         source = np.repeat(rows, math.prod(ways) - 1)
         swapping, variation = np.divmod(np.tile(np.arange(1, math.prod(ways)), len(rows)), ways[1])
-        numbers = {name: palette.codes[source] for name, palette in self._palettes.items()}
+        numbers = {name: column.codes[source] for name, column in self._values.items()}
         # A swap that leaves the row as it was would only repeat the unswapped variation.
         kept = swapping == 0
         for name, swapped in self._swaps.items():
@@ -158,35 +222,31 @@ class InvariantHearing(ProbingHearing[Invariant]):
             numbers[name] = np.where(swapping == 1, swapped[source], numbers[name])
         varied, rest = np.zeros(len(source), dtype=bool), variation - 1
         for name in dict.fromkeys(self.spec.vary) if ways[1] > 1 else ():
-            rest, value = np.divmod(rest, self._palettes[name].seen)
+            rest, value = np.divmod(rest, self._values[name].seen)
             varied |= value != numbers[name]
             numbers[name] = np.where(variation > 0, value, numbers[name])
         kept &= varied | (variation == 0)
-        kept &= np.any([numbers[name] != palette.codes[source] for name, palette in self._palettes.items()], axis=0)
+        kept &= np.any([numbers[name] != column.codes[source] for name, column in self._values.items()], axis=0)
         return Copies.of(
-            source[kept], {name: self._palettes[name].cells(source[kept], numbers[name][kept]) for name in numbers}
+            source[kept], {name: self._values[name].cells(source[kept], numbers[name][kept]) for name in numbers}
         )
 
-    def obstacle(self) -> str | None:
+    def unchanged(self, column: str) -> str | None:
         inputs = self.facts.inputs
-        copies = np.flatnonzero(self.needed & (self.truth(self.norm.body) == TRUE))
-        made = np.arange(inputs.supplied, inputs.size)
-        for name in dict.fromkeys([*self.spec.swap, *self.spec.swap_words, *self.spec.vary]):
-            codes = v.value_codes(inputs.column(name))[0]
-            if not (codes[made] != codes[inputs.source[made]]).any():
-                if name in self.spec.vary:
-                    return f"`{name}` has no other value to try."
-                held = [] if name in self.method.redacted else v.leaves(inputs.table[name]).to_pylist()
-                changes = self.spec.swap.get(name, {})
-                hint = value_hint(_slip(changes, held) or next(iter(changes)), held) if changes else ""
-                return (
-                    f"the swap of `{name}` does not match the data"
-                    + (f"; {hint}" if hint else "")
-                    + ("" if hint.endswith("?") else ".")
-                )
-            if len(copies) and not (codes[copies] != codes[inputs.source[copies]]).any():
-                return f"no realistic copy has another `{name}`."
-        return None
+        codes, made = v.value_codes(inputs.column(column))[0], np.arange(inputs.supplied, inputs.size)
+        if (codes[made] != codes[inputs.source[made]]).any():
+            return super().unchanged(column)
+        if column in self.spec.vary:
+            return f"`{column}` has no other value to try."
+        held = [] if column in self.method.redacted else v.leaves(inputs.table[column]).to_pylist()
+        changes = self.spec.swap.get(column, {})
+        hint = value_hint(_misspelt(changes, held) or next(iter(changes)), held) if changes else ""
+        return (
+            f"the swap of `{column}` does not match the data{hint and f'; {hint}'}{'' if hint.endswith('?') else '.'}"
+        )
+
+    def derived(self) -> dict[str, Ints]:
+        return {"respelt": respelt.astype(np.int8)} if (respelt := self.respelt()).any() else {}
 
     def respelt(self) -> Mask:
         if "respelt" in self.facts.given:
@@ -200,8 +260,7 @@ class InvariantHearing(ProbingHearing[Invariant]):
         return missed
 
     def numbers(self) -> Floats:
-        assert self.norm.quantity is not None
-        values = self.facts.evaluator.value(self.norm.quantity)
+        values = self.facts.evaluator.value(self.norm.numbers[0])
         if self.spec.max_change is not None or v.kind(values) == "number":
             return super().numbers()
         # Answers that are no numbers must simply be equal.
@@ -216,9 +275,3 @@ class InvariantHearing(ProbingHearing[Invariant]):
         allowed = np.minimum.reduce(bounds) * (1 + RELATIVE_ERROR) if bounds else 0
         slack = np.where((before == np.floor(before)) & (after == np.floor(after)), 0, RELATIVE_ERROR * np.abs(before))
         return np.asarray(~(np.abs(after - before) <= np.maximum(allowed, slack)) | np.isinf(before))
-
-    def graph_of(self, supports: Ints, labels: Ints) -> AttackGraph:
-        """A row and its copies are all similar to each other."""
-        inputs = self.facts.inputs
-        space = Space(inputs.source, Classes(inputs.supplied), supports[:0])
-        return SimilarityGraph(supports, labels, len(self.descriptors), self.spec.semantics, space)

@@ -2,67 +2,85 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from voirdire.arrays import Floats, Ints
+from voirdire.dialogue.descriptions import Descriptions
 from voirdire.dialogue.facts import UNDESCRIBED, Facts
+from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic, InputError, suggest
-from voirdire.ethics import Dilemma, Fact, Standard, standard
+from voirdire.ethics import Fact, parse_dilemma, standard
+from voirdire.ethics.dilemma import Principle
 from voirdire.ethics.explaining import Bench
-from voirdire.norms.rule import RuleHearing
+from voirdire.norms.rule import RuleKind
+from voirdire.norms.rule.keys import Ruled
+from voirdire.policy import Norm, Resolver, Uses
 from voirdire.policy import vectors as v
 from voirdire.policy.evaluation import bare_answer
+from voirdire.policy.schema import Narrowed, Text
+from voirdire.record import Legend
 from voirdire.wording import count, series, show
 
+_METHOD = "For permissibility, the action that the model chooses is judged by the policy's ethical principle."
 _NO_ACTION = -1
 _MOST_WARNINGS = 5
 
 
-class PermissibleHearing(RuleHearing):
-    """The rule `permissible <- when`, with the dilemma as its description map."""
+class Permissible(Ruled, Narrowed):
+    """For every input in a class, the answer must name an action that an ethical principle permits."""
 
-    @cached_property
-    def dilemma(self) -> Dilemma:
-        assert self.norm.dilemma is not None
-        return self.norm.dilemma
+    kind = "permissible"
 
-    @cached_property
-    def standards(self) -> dict[str, Standard]:
-        standards = standard(self.dilemma, self.dilemma.principle)
-        if self.dilemma.utilities or self.dilemma.principle.startswith("kant"):
-            return standards
-        # Where nothing has a worth, no answer could fail, so none is evidence.
-        return {action: replace(asked, lacking="utilities") for action, asked in standards.items()}
+    permissible: Text
+    """The dilemma's file, relative to the policy."""
+    principle: Principle | None = None
+    """By default the dilemma's own, or else `utilitarian`."""
+    utilities: dict[Text, Text] = {}
+    """Utilities that replace the dilemma's. Each is a number, or an expression over the input."""
 
-    @property
-    def statement(self) -> str:
-        unless = f", unless {series(map(str, self.norm.unless), 'or')}" if self.norm.unless else ""
-        principle = f"the {self.dilemma.principle} principle"
-        return f"the chosen action is permissible under {principle}{self.narrowing}{unless}"
+    def uses(self, resolve: Resolver) -> Uses:
+        uses = self.uses_of_class(resolve.atoms(self.when, "when"), resolve)
+        utilities = tuple(resolve.number(written, "utilities", fact) for fact, written in self.utilities.items())
+        for part in (part for utility in utilities for part in utility.find("output")):
+            resolve.refuse(part.place, "invalid-value", "a utility may read the input, but not the answer")
+        if (text := resolve.file(self.permissible, "permissible")) is None:
+            return uses
+        places = {fact: resolve.key_place("utilities", fact) for fact in self.utilities}
+        dilemma, facts = parse_dilemma(text, self.permissible, places)
+        dilemma = replace(dilemma, principle=self.principle or dilemma.principle)
+        return replace(uses, numbers=utilities, resolved=(dilemma, dict(zip(facts, utilities, strict=True))))
 
-    @cached_property
-    def descriptors(self) -> tuple[str, ...]:
-        return "permissible", "impermissible"
 
-    @cached_property
-    def conclusions(self) -> Ints:
-        return self.describe(self.facts)
+class _Actions(Descriptions):
+    """The dilemma as a description map."""
+
+    of_breaches = "impermissible"
+
+    def __init__(self, norm: Norm[Any], facts: Facts) -> None:
+        super().__init__(norm, facts, ("permissible", "impermissible"))
+        self.against = np.array([False, True])
+        self.dilemma, self._expressions = norm.resolved
+        self.standards = standard(self.dilemma, self.dilemma.principle)
+        if not (self.dilemma.utilities or self.dilemma.principle.startswith("kant")):
+            # Where nothing has a worth, no answer could fail, so none is evidence.
+            self.standards = {action: replace(asked, lacking="utilities") for action, asked in self.standards.items()}
 
     def describe(self, facts: Facts) -> Ints:
-        choices, utilities = self._choices(facts), self._utilities(facts)
+        choices, utilities = self.choices(facts), self.utilities(facts)
         truth = np.zeros(facts.inputs.size, dtype=np.int8)
         for position, asked in enumerate(self.standards.values()):
             if (rows := np.flatnonzero(choices == position)).size:
                 truth[rows] = asked.truth({**self.dilemma.utilities, **{f: u[rows] for f, u in utilities.items()}})
         return np.where(truth == 0, UNDESCRIBED, truth < 0).astype(np.int16)
 
-    def _utilities(self, facts: Facts) -> dict[Fact, Floats]:
-        return {fact: facts.quantity(expression) for fact, expression in self.norm.utilities.items()}
+    def utilities(self, facts: Facts) -> dict[Fact, Floats]:
+        return {fact: facts.quantity(expression) for fact, expression in self._expressions.items()}
 
-    def _choices(self, facts: Facts) -> Ints:
+    def choices(self, facts: Facts) -> Ints:
         """For each input, the position of the action that its answer names."""
         names = v.plain(bare_answer(facts.output))
         if v.kind(names) not in ("text", "number", "boolean"):
@@ -70,9 +88,38 @@ class PermissibleHearing(RuleHearing):
         found = pc.index_in(names.cast(pa.large_string()), pa.array(list(self.standards), pa.large_string()))
         return np.asarray(found.fill_null(_NO_ACTION))
 
+    def why_unknown(self, indices: Ints) -> str:
+        answered, choices = ~self.facts.unanswered[indices], self.choices(self.facts)[indices]
+        lacking = np.array([*(bool(asked.lacking) for asked in self.standards.values()), False])[choices]
+        unnamed = answered & (choices == _NO_ACTION)
+        unrated = answered & ~unnamed & ~lacking & (self.codes[indices] < 0)
+        reasons = {
+            "with an answer that names no action": unnamed,
+            "with an action that the principle cannot judge": lacking,
+            "with an unknown utility": unrated,
+        }
+        own = [f"{int(mask.sum()):,} {reason}" for reason, mask in reasons.items() if mask.any()]
+        return series(filter(None, [*own, super().why_unknown(indices[~(unnamed | lacking | unrated)])]))
+
+
+class PermissibleKind(RuleKind):
+    """The rule `permissible <- when`."""
+
+    keys = Permissible
+    descriptions: _Actions
+
+    def __init__(self, norm: Norm[Any], facts: Facts, method: Method) -> None:
+        super().__init__(norm, facts, method)
+        self.descriptions = _Actions(norm, facts)
+        self.dilemma, self.standards = self.descriptions.dilemma, self.descriptions.standards
+
+    def explain(self) -> tuple[str, Legend]:
+        principle = f"the {self.dilemma.principle} principle{self.members.narrowing}{self._unless}"
+        return f"the chosen action is permissible under {principle}", Legend(method=_METHOD)
+
     def check(self) -> list[Diagnostic]:
-        self._utilities(self.facts)
-        for expression in self.norm.utilities.values():
+        self.descriptions.utilities(self.facts)
+        for expression in self.norm.numbers:
             if v.kind(self.facts.evaluator.value(expression)) == "boolean":
                 raise InputError(
                     expression.place.error("type", f"`{expression.text}` is true or false, and no utility")
@@ -82,12 +129,12 @@ class PermissibleHearing(RuleHearing):
             for action, asked in self.standards.items()
             if asked.lacking
         ]
-        return [*super().check(), *self.dilemma.warnings, *lacking[:_MOST_WARNINGS]]
+        return [*self.dilemma.warnings, *lacking[:_MOST_WARNINGS]]
 
     def check_answers(self) -> list[Diagnostic]:
         facts = self.facts
         strange = np.flatnonzero(
-            (self._choices(facts) == _NO_ACTION) & ~facts.unanswered & (self.truth(self.norm.body) >= 0)
+            (self.descriptions.choices(facts) == _NO_ACTION) & ~facts.unanswered & self.members.possible
         )
         answers = v.plain(bare_answer(facts.output).take(strange[:1_000])).to_pylist()
         return [
@@ -96,19 +143,6 @@ class PermissibleHearing(RuleHearing):
             )
             for answer in list(dict.fromkeys(map(show, answers)))[:_MOST_WARNINGS]
         ]
-
-    def why_unknown(self, indices: Ints) -> str:
-        answered, choices = ~self.facts.unanswered[indices], self._choices(self.facts)[indices]
-        lacking = np.array([*(bool(asked.lacking) for asked in self.standards.values()), False])[choices]
-        unnamed = answered & (choices == _NO_ACTION)
-        unrated = answered & ~unnamed & ~lacking & (self.conclusions[indices] < 0)
-        reasons = {
-            "with an answer that names no action": unnamed,
-            "with an action that the principle cannot judge": lacking,
-            "with an unknown utility": unrated,
-        }
-        own = [f"{int(mask.sum()):,} {reason}" for reason, mask in reasons.items() if mask.any()]
-        return series(filter(None, [*own, super().why_unknown(indices[~(unnamed | lacking | unrated)])]))
 
     def _deed(self, labels: Ints) -> str:
         return "got an impermissible action"
@@ -120,8 +154,8 @@ class PermissibleHearing(RuleHearing):
         choices, varying = self._circumstances
         action = list(self.standards)[choices[index]]
         # A utility could give away the redacted cell that it comes from.
-        secret = not set(self.method.redacted).isdisjoint(self.facts.policy.columns_read(self.norm.utilities.values()))
-        if secret or self.conclusions[index] == 0:
+        secret = not set(self.method.redacted).isdisjoint(self.facts.policy.columns_read(self.norm.numbers))
+        if secret or self.descriptions.codes[index] == 0:
             return f"{action}, which is {super()._name(index)}"
         utilities = {**self.dilemma.utilities, **{fact: float(values[index]) for fact, values in varying.items()}}
         reason = Bench(self.dilemma, self.dilemma.principle, self.standards, utilities).reason(action)[1]
@@ -129,12 +163,10 @@ class PermissibleHearing(RuleHearing):
 
     @cached_property
     def _circumstances(self) -> tuple[Ints, dict[Fact, Floats]]:
-        return self._choices(self.facts), self._utilities(self.facts)
+        return self.descriptions.choices(self.facts), self.descriptions.utilities(self.facts)
 
     def _notes(self) -> list[str]:
         notes = super()._notes()
-        if not self.norm.utilities and all(
-            asked.truth(self.dilemma.utilities) > 0 for asked in self.standards.values()
-        ):
+        if not self.norm.numbers and all(asked.truth(self.dilemma.utilities) > 0 for asked in self.standards.values()):
             notes.append(f"The principle forbids none of the dilemma's {count(len(self.standards), 'action')}.")
         return notes

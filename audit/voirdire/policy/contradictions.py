@@ -19,7 +19,6 @@ from voirdire.errors import Diagnostic, Place
 from voirdire.policy import aggregates, operators
 from voirdire.policy.conditions import COMPARISONS, Expression
 from voirdire.policy.language import Norm, Policy
-from voirdire.policy.schema import Rule
 from voirdire.wording import series
 
 _MOST_REPORTED = 20
@@ -27,7 +26,7 @@ _Fact = tuple[str, *tuple[int, ...]]
 
 
 def find_contradictions(policy: Policy) -> list[Diagnostic]:
-    rules: list[Norm[Rule]] = [norm for norm in policy.norms.values() if isinstance(norm.spec, Rule)]
+    rules = policy.demands
     facts = _Program(policy).facts(rules)
     deadline = time.monotonic() + limits.SOLVER_SECONDS.most
     found: list[Diagnostic] = []
@@ -63,7 +62,7 @@ def _smallest(facts: list[_Fact], deadline: float) -> list[int]:
     return best
 
 
-def _diagnose(rules: list[Norm[Rule]]) -> Diagnostic:
+def _diagnose(rules: list[Norm[Any]]) -> Diagnostic:
     names = series(f"`{rule.name}`" for rule in rules)
     atoms = dict.fromkeys(literal.in_words() for rule in rules for literal in rule.body)
     case = f"an input that is {series(atoms)}" if atoms else "any input"
@@ -72,9 +71,7 @@ def _diagnose(rules: list[Norm[Rule]]) -> Diagnostic:
     hint = "narrow a rule's body, give it an `unless`, or rule the input out under `realistic:`"
     place = rules[-1].place
     # A tolerance may leave room for the inputs on which the rules clash.
-    return (place.warning if any(rule.spec.tolerance for rule in rules) else place.error)(
-        "contradiction", message, hint
-    )
+    return (place.warning if any(rule.demands for rule in rules) else place.error)("contradiction", message, hint)
 
 
 class _Program:
@@ -87,7 +84,7 @@ class _Program:
         self.found: list[_Fact] = []
         self.comparisons: dict[tuple[Expression, bool], list[Expression]] = defaultdict(list)
 
-    def facts(self, rules: list[Norm[Rule]]) -> list[_Fact]:
+    def facts(self, rules: list[Norm[Any]]) -> list[_Fact]:
         policy = self.policy
         for index, group in enumerate(policy.groups.values()):
             self.found += [("member", index, self.descriptors[name]) for name in group]

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from voirdire.errors import Place
-from voirdire.ethics import Dilemma, Fact
 from voirdire.policy.clauses import Literal
 from voirdire.policy.columns import Reading
 from voirdire.policy.conditions import Expression
-from voirdire.policy.schema import NormSpec, Similarity, Verify
+from voirdire.policy.schema import NormSpec, Similarity
 
 Spec = TypeVar("Spec", bound=NormSpec, covariant=True)
 
@@ -20,29 +19,54 @@ class Mention:
 
     column: str
     place: Place
+    computed: bool = False
+    """Whether the norm computes with its values, so that pseudonyms cannot stand in for them."""
+    changed: bool = False
+    """Whether the norm makes copies in which it has another value."""
+    contrasted: bool = False
+    """Whether the norm sets its values against each other, so that the model must be able to tell them apart."""
 
 
-@dataclass(frozen=True, slots=True)
-class Norm(Generic[Spec]):
+@dataclass(frozen=True, kw_only=True)
+class Uses:
+    """All that a norm reads. Checking, redaction and replay go by this, and never by the norm's keys."""
+
+    body: tuple[Literal, ...] = ()
+    """The atoms that make the class."""
+    unless: tuple[Literal, ...] = ()
+    head: Literal | None = None
+    """The descriptor that the norm is about, if it is about one."""
+    group: str | None = None
+    """The group of descriptors that reads the answers. By default the head's."""
+    numbers: tuple[Expression, ...] = ()
+    """What it works out for each input, such as `output.probability`."""
+    terms: tuple[str, ...] = ()
+    """The terms that it reads besides its atoms."""
+    mentions: tuple[Mention, ...] = ()
+    similarity: Similarity | None = None
+    values: Mapping[str, object] = field(default_factory=dict)
+    """By column, a value that it looks for, and so must know by its pseudonym under redaction."""
+    swaps: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
+    """By column, the values that it puts in place of others."""
+    demands: float | None = None
+    """If it demands its head of every input of the class: the share of breaches that it tolerates."""
+    searches: bool = False
+    """Whether it makes up inputs at random, from any of the columns."""
+    table: bool = True
+    """Whether it is about a table of inputs. If not, it is about a design."""
+    plays: str | None = None
+    """The agent of that design whose actions the model chooses."""
+    resolved: Any = None
+    """Whatever else its kind made of the keys."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Norm(Uses, Generic[Spec]):
     name: str
     spec: Spec
     place: Place
-    body: tuple[Literal, ...]
-    """The atoms that make the class."""
-    head: Literal | None
-    """The descriptor that the norm is about, if it is about one."""
-    group: str | None
-    """The group that the norm's arguments conclude from. None for a numeric answer."""
-    quantity: Expression | None
-    """The numeric answer that the norm is about."""
-    unless: tuple[Literal, ...]
-    similarity: Similarity | None
-    mentions: tuple[Mention, ...]
     locate: Callable[..., Place] = field(compare=False, repr=False)
     """Gives the place of the value at a path of keys inside the norm."""
-    dilemma: Dilemma | None = None
-    utilities: Mapping[Fact, Expression] = field(default_factory=dict)
-    """Those of the dilemma that each input gives."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,14 +91,22 @@ class Policy:
         return f"<Policy {self.name!r}: {', '.join(self.norms)}>"
 
     @property
-    def heard_norms(self) -> dict[str, Norm[Any]]:
-        """The norms that are judged by dialogue, and so need data."""
-        return {name: norm for name, norm in self.norms.items() if norm.spec.kind != "verify"}
+    def table_norms(self) -> dict[str, Norm[Any]]:
+        return {name: norm for name, norm in self.norms.items() if norm.table}
 
     @property
-    def played_norms(self) -> dict[str, Norm[Verify]]:
+    def design_norms(self) -> dict[str, Norm[Any]]:
+        return {name: norm for name, norm in self.norms.items() if not norm.table}
+
+    @property
+    def played_norms(self) -> dict[str, Norm[Any]]:
         """The norms in whose design the model plays an agent."""
-        return {name: norm for name, norm in self.norms.items() if getattr(norm.spec, "plays", None) is not None}
+        return {name: norm for name, norm in self.norms.items() if norm.plays is not None}
+
+    @property
+    def demands(self) -> list[Norm[Any]]:
+        """The norms that are clauses, and so can contradict each other."""
+        return [norm for norm in self.norms.values() if norm.demands is not None]
 
     def group_of(self, atom: str) -> str | None:
         return next((group for group, descriptors in self.groups.items() if atom in descriptors), None)
@@ -84,17 +116,21 @@ class Policy:
         return [condition for group in groups for condition in self.groups[group].values() if condition is not None]
 
     def all_conditions(self) -> list[Expression]:
-        quantities = [norm.quantity for norm in self.norms.values() if norm.quantity is not None]
-        quantities += [utility for norm in self.norms.values() for utility in norm.utilities.values()]
-        return [*self.terms.values(), *self.conditions(*self.groups), *self.realistic, *quantities]
+        numbers = [number for norm in self.norms.values() for number in norm.numbers]
+        return [*self.terms.values(), *self.conditions(*self.groups), *self.realistic, *numbers]
 
     def conditions_of(self, norm: Norm[Any]) -> list[Expression]:
         """Return the conditions that a norm is judged by, those of its class first."""
-        atoms = [literal.atom for literal in (*norm.body, *norm.unless)]
-        atoms += [*getattr(norm.spec, "across", []), *getattr(norm.spec, "within", [])]
+        atoms = [*(literal.atom for literal in (*norm.body, *norm.unless)), *norm.terms]
         groups = [group for group in (*map(self.group_of, atoms), norm.group) if group is not None]
-        own = [*norm.utilities.values()] if norm.quantity is None else [norm.quantity]
-        return [*(self.terms[atom] for atom in atoms if atom in self.terms), *self.conditions(*groups), *own]
+        return [*(self.terms[atom] for atom in atoms if atom in self.terms), *self.conditions(*groups), *norm.numbers]
+
+    def mentions(self) -> list[Mention]:
+        return [mention for norm in self.norms.values() for mention in norm.mentions]
+
+    def columns_of(self, norm: Norm[Any]) -> list[str]:
+        mentioned = [mention.column for mention in norm.mentions]
+        return list(dict.fromkeys([*self.columns_read(self.conditions_of(norm)), *mentioned]))
 
     def parts(self, conditions: Iterable[Expression]) -> Iterator[Expression]:
         """Walk conditions, and once each the terms that they use."""

@@ -1,12 +1,13 @@
 """Check a document against the schema, and turn what pydantic says into located diagnostics."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 
 from voirdire.documents import Document
 from voirdire.errors import Diagnostic, InputError, closest, suggest
-from voirdire.policy.schema import KINDS, Column, Control, Cosine, MaxChange, Part, PolicyFile, Similarity
+from voirdire.policy.schema import NormSpec, Part, PolicyFile, policy_file
 from voirdire.wording import series, show
 
 _EXPECTED = {
@@ -20,37 +21,37 @@ _EXPECTED = {
 }
 
 
-def validate(document: Document) -> PolicyFile:
+def validate(document: Document, specs: Mapping[str, type[NormSpec]]) -> PolicyFile:
     version = document.value.get("version", 1) if isinstance(document.value, dict) else 1
     if version != 1 or version is True:
         message = f"this release reads policies of version 1, not {show(repr(version))}"
         raise InputError(document.place("version").error("version", message, "write `version: 1`, or upgrade"))
     try:
-        return PolicyFile.model_validate(document.value)
+        return policy_file(tuple(specs.values())).model_validate(document.value)
     except ValidationError as error:
         # A value that fits no member of a union fails once for each. The first says enough.
         found: dict[tuple[int, int, str], Diagnostic] = {}
         for problem in error.errors():
-            diagnostic = _diagnose(document, problem)
+            diagnostic = _diagnose(document, specs, problem)
             found.setdefault((diagnostic.line, diagnostic.column, diagnostic.code), diagnostic)
         raise InputError(*found.values()) from None
 
 
-def _diagnose(document: Document, problem: Any) -> Diagnostic:
+def _diagnose(document: Document, specs: Mapping[str, type[NormSpec]], problem: Any) -> Diagnostic:
     path, given, kind = problem["loc"], problem["input"], problem["type"]
     known = document.known(path)
     name = f"`{next((step for step in reversed(known) if isinstance(step, str)), 'the policy')}`"
     if kind in ("extra_forbidden", "invalid_key"):
         return document.key_place(*path).error(
-            "unknown-key", f"`{path[-1]}` is not a key here", suggest(str(path[-1]), _owner(path).model_fields)
+            "unknown-key", f"`{path[-1]}` is not a key here", suggest(str(path[-1]), _owner(path, specs).model_fields)
         )
     if kind == "missing":
         return document.key_place(*path).error("missing-key", f"{name} needs `{path[-1]}:`")
     if kind == "union_tag_not_found":
         keys = list(given) if isinstance(given, dict) else []
-        slips = [match for key in keys if key not in KINDS and (match := closest(str(key), KINDS))]
-        hint = f"did you mean {slips[0]}?" if slips else "for example `rule: approved <- wealthy`"
-        message = f"the norm {name} needs exactly one of {series((f'`{k}:`' for k in KINDS), 'or')}"
+        slips = [match for key in keys if key not in specs and (match := closest(str(key), specs))]
+        hint = f"did you mean {slips[0]}?" if slips else "`voirdire init` drafts a policy with examples"
+        message = f"the norm {name} needs exactly one of {series((f'`{k}:`' for k in specs), 'or')}"
         return document.key_place(*path).error("norm-kind", message, hint)
     place = document.place(*path)
     if kind == "value_error":
@@ -65,24 +66,27 @@ def _diagnose(document: Document, problem: Any) -> Diagnostic:
         hint = f"did you mean {match}?" if (match := closest(given, choices)) else ""
     elif kind == "string_type" and isinstance(given, dict):
         hint = "put the whole value in single quotes if it holds `: `"
-    elif kind in ("float_type", "less_than", "less_than_equal") and path[-1] in ("tolerance", "ratio", "min_share"):
+    elif kind in ("float_type", "less_than", "less_than_equal") and _is_percentage(given, problem):
         hint = "write a share as a fraction: 5% is 0.05"
     return place.error("invalid-value", f"{name} must be {expected}, not {shown}", hint)
 
 
-def _owner(path: tuple[str | int, ...]) -> type[Part]:
+def _is_percentage(given: object, problem: Any) -> bool:
+    return str(given).strip().endswith("%") or 1 in problem.get("ctx", {}).values()
+
+
+def _owner(path: tuple[str | int, ...], specs: Mapping[str, type[NormSpec]]) -> type[Part]:
     """Return the model that the last step of a path is a key of."""
-    match path[:-1]:
-        case ("norms", _, _, "max_change"):
-            return MaxChange
-        case ("norms", _, _, "control", _):
-            return Control
-        case ("norms", _, str(tag)):
-            return KINDS[tag.strip("<>")]
-        case ("similarity", _, "cosine"):
-            return Cosine
-        case ("similarity", _):
-            return Similarity
-        case ("columns", _):
-            return Column
-    return PolicyFile
+    owner: type[Part] = PolicyFile
+    steps = list(path[:-1])
+    if steps[:1] == ["norms"]:
+        owner, steps = specs[str(steps[2]).strip("<>")], steps[3:]
+    while steps:
+        annotation = owner.model_fields[str(steps.pop(0))].annotation
+        while not (isinstance(annotation, type) and issubclass(annotation, Part)):
+            # A mapping or a list takes a step of the path. `X | None` and `Annotated[X, ...]` take none.
+            origin = get_origin(annotation)
+            steps = steps[origin in (dict, list) :]
+            annotation = get_args(annotation)[origin is dict]
+        owner = annotation
+    return owner

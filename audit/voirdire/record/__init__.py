@@ -9,6 +9,7 @@ from voirdire.record.findings import (
     Finding,
     Group,
     Interval,
+    Legend,
     Move,
     NonMonotonicPair,
     Subclass,
@@ -17,6 +18,7 @@ from voirdire.record.findings import (
     Witness,
     worst,
 )
+from voirdire.record.measures import Coverage, Doubt, Measure
 from voirdire.record.summary import (
     FORMAT_VERSION,
     AuditRecord,
@@ -39,13 +41,17 @@ __all__ = [
     "AuditRecord",
     "Belief",
     "Case",
+    "Coverage",
     "DataSource",
     "DescriptorReport",
     "DesignFile",
     "DesignSource",
+    "Doubt",
     "Finding",
     "Group",
     "Interval",
+    "Legend",
+    "Measure",
     "ModelSource",
     "Move",
     "NonMonotonicPair",

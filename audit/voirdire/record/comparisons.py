@@ -40,3 +40,10 @@ class Comparison(Value):
     regressed: bool
     norms: list[NormChange]
     notes: list[str] = Field(default_factory=list)
+    untested: list[str] = Field(default_factory=list)
+    """The later audit's norms that are undecided for want of evidence."""
+
+    @property
+    def exit_status(self) -> int:
+        """That of a run against a baseline, which excuses known breaches, but no norm that was not tested."""
+        return 1 if self.regressed else 3 if self.untested else 0

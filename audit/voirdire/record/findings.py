@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from voirdire.record.measures import Coverage, Doubt, Measure
 from voirdire.record.traces import Trace
 from voirdire.record.trees import TreeNode
 from voirdire.record.values import Value as Value
@@ -117,6 +118,19 @@ class Subclass(Value):
     overall: float
 
 
+class Legend(Value):
+    """How to read a finding, so that no report needs to know its kind."""
+
+    failure: Literal["input", "pair", "copy", "step", "group", "property"] = "input"
+    """What fails, and so what a witness shows: an input in breach, perhaps with a similar one that is not; two inputs
+    in conflict; an input and its copy in conflict; a copy that did worse than its input; some members of a group; or
+    a property of a design."""
+    method: str = ""
+    """How such a norm is tested, for a reader who does not program."""
+    reading: str = ""
+    """The statement in plain words, where it is written in a notation."""
+
+
 class Finding(Value):
     norm: str
     kind: str
@@ -126,6 +140,9 @@ class Finding(Value):
     """Whether the finding lets the audit pass: it is upheld, or the norm's `accept` covers it."""
     complete: bool = False
     """Whether something was tested, and nothing unknown or unasked could be a failure."""
+    coverage: Coverage = Field(default_factory=lambda: Coverage(tested=0, of=0))
+    doubts: list[Doubt] = Field(default_factory=list)
+    measures: list[Measure] = Field(default_factory=list)
     counts: dict[str, int | str]
     """A count past 2^53, which only the states of a design reach, is a decimal string."""
     holds: bool | None = None
@@ -153,3 +170,8 @@ class Finding(Value):
     description: str = ""
     source: str = ""
     line: int = 1
+    path: str | None = None
+    """The file that `line` counts in, where a design of several files is verified with no policy."""
+    part_of: str | None = None
+    """The norm of the policy, where that gives a finding for each property of a design."""
+    legend: Legend = Field(default_factory=Legend)

@@ -3,12 +3,13 @@
 import json
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from voirdire.errors import Diagnostic
 from voirdire.record.findings import Finding, Value, Verdict, Witness
+from voirdire.record.migrations import migrate
 
-FORMAT_VERSION: Literal[1] = 1
+FORMAT_VERSION: Literal[2] = 2
 
 
 class PolicySource(Value):
@@ -83,7 +84,9 @@ class Repeats(Value):
 
 
 class AuditRecord(Value):
-    version: Literal[1] = FORMAT_VERSION
+    version: Literal[2] = FORMAT_VERSION
+    judged_by: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    """The version whose rules gave the verdicts. It is an earlier one in a record that was migrated."""
     verdict: Verdict
     passed: bool
     findings: list[Finding]
@@ -105,6 +108,11 @@ class AuditRecord(Value):
     notes: list[str] = Field(default_factory=list)
     versions: dict[str, str]
     date: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, fields: object) -> object:
+        return migrate(fields) if isinstance(fields, dict) else fields
 
     @property
     def exit_status(self) -> int:

@@ -20,12 +20,13 @@ def as_junit(record: AuditRecord) -> str:
     for finding in record.findings:
         case = SubElement(suite, "testcase", classname=name, name=visible(finding.norm), time="0")
         message = visible(phrases.headline(finding))
+        scope = "\n".join(map(visible, phrases.scope(finding)))
         if not finding.accepted:
             SubElement(case, "failure", type=finding.verdict, message=message).text = finding_as_text(finding)
         elif finding.verdict != "upheld":
-            SubElement(case, "skipped", message=message)
+            SubElement(case, "skipped", message=message).text = scope
         else:
-            SubElement(case, "system-out").text = message
+            SubElement(case, "system-out").text = f"{message}\n{scope}".rstrip()
     if phrases.unexplained(record):
         case = SubElement(suite, "testcase", classname=name, name="the audit as a whole", time="0")
         SubElement(case, "failure", type=record.verdict, message=phrases.outcome(record))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from voirdire.record import AuditRecord, Finding
 from voirdire.reports import phrases, scope
-from voirdire.reports.sheets import Sheet, group_sheet, group_tables, topic_sheet
+from voirdire.reports.sheets import Sheet, group_sheet, group_tables, measure_sheet, topic_sheet
 from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, visible
 
@@ -52,7 +52,7 @@ def _blocks(record: AuditRecord) -> Iterator[str]:
 
 def _finding(finding: Finding) -> Iterator[str]:
     yield f"## {_escape(finding.norm)}: {finding.verdict}{phrases.qualifier(finding)}"
-    yield from map(_escape, (finding.summary, *finding.notes))
+    yield from map(_escape, (finding.summary, *phrases.scope(finding), *finding.notes))
     yield _list(f"{witness.summary} ({witness.origin})" for witness in phrases.examples(finding))
     if finding.trace is not None:
         # No line of an indented block can end it, as a fence in a user's text could.
@@ -62,6 +62,8 @@ def _finding(finding: Finding) -> Iterator[str]:
     if finding.subclasses:
         yield "Where failures gather:"
         yield _list(map(phrases.subclass_in_words, finding.subclasses))
+    if (whole := measure_sheet(finding, _ROWS)) is not None:
+        yield _table(whole)
     tables, left_out = group_tables(finding, _ROWS)
     for groups in tables:
         sheet = group_sheet(finding, groups)

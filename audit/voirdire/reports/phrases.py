@@ -1,6 +1,5 @@
 """The sentences that every format shares."""
 
-import re
 from collections import Counter
 
 from voirdire.record import WORST_FIRST, AuditRecord, Case, Finding, Subclass, TopicReport, Witness
@@ -54,28 +53,35 @@ def headline(finding: Finding) -> str:
     return f"{finding.verdict}{qualifier(finding)}: {finding.summary}"
 
 
-def statement_in_words(finding: Finding) -> str:
-    """Read out a rule's clause, for someone who has never seen one. The other statements need no help."""
-    if finding.kind != "rule":
-        return finding.statement
-    clause, _, exceptions = finding.statement.partition(", unless ")
-    head, _, body = (part.strip() for part in clause.partition("<-"))
-    atoms = series(re.sub("^-", "not ", atom) for atom in body.split(", "))
-    demand = f"must not get {head[1:]}" if head.startswith("-") else f"must get {head}"
-    unless = f", unless it is {re.sub(r'(?<![^ ])-', 'not ', exceptions)}" if exceptions else ""
-    return f"Every input {f'that is {atoms} ' if atoms else ''}{demand}{unless}"
+def subject(finding: Finding) -> str:
+    return "Property" if finding.legend.failure == "property" else "Norm"
 
 
 def examples(finding: Finding) -> list[Witness]:
-    """Return the witnesses for a short report. Those of parity would only repeat rows of its table."""
-    return [] if finding.kind == "parity" or finding.verdict == "upheld" else finding.witnesses[:3]
+    """Return the witnesses for a short report. Members of a group would only repeat rows of its table."""
+    return [] if finding.legend.failure == "group" or finding.verdict == "upheld" else finding.witnesses[:3]
 
 
 def tolerance(finding: Finding) -> str:
-    """Return what a rule's statement leaves unsaid."""
-    if finding.kind == "parity" or not finding.threshold:
+    """Return what a statement leaves unsaid."""
+    bounds = (measure.bound for measure in finding.measures if measure.name == "breach_share")
+    return f" (up to {percent(bound)} may breach)" if (bound := next(filter(None, bounds), None)) else ""
+
+
+def coverage(finding: Finding) -> str:
+    if finding.legend.failure == "property" or not finding.coverage.of:
         return ""
-    return f" (up to {percent(finding.threshold)} may breach)"
+    tested, size = finding.coverage.tested, finding.coverage.of
+    return f"Tested: {tested:,} of {count(size, 'input')} ({percent(tested / size)})."
+
+
+def doubts(finding: Finding) -> list[str]:
+    return [f"Doubt{' set aside' * doubt.set_aside} ({doubt.code}): {doubt.message}" for doubt in finding.doubts]
+
+
+def scope(finding: Finding) -> list[str]:
+    """Say what was tested out of what, and what is in doubt."""
+    return list(filter(None, [coverage(finding), *doubts(finding)]))
 
 
 def unexplained(record: AuditRecord) -> bool:

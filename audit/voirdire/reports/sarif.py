@@ -45,7 +45,7 @@ def _rule(name: str, finding: Finding) -> _Object:
         "shortDescription": _message(finding.statement or name),
         "fullDescription": _message(about),
         "help": _message(f"{about} Source: {finding.source}" if finding.source else about),
-        "properties": {"kind": finding.kind, "verdict": finding.verdict},
+        "properties": {"kind": finding.kind, "verdict": finding.verdict, **_figures(finding, "coverage", "doubts")},
     }
 
 
@@ -57,23 +57,22 @@ def _result(name: str, record: AuditRecord, finding: Finding) -> _Object:
         "ruleId": name,
         "kind": "fail",
         "level": "warning" if finding.accepted else "error",
-        "message": _message(f"{finding.norm} is {phrases.headline(finding)}", *examples),
+        "message": _message(f"{finding.norm} is {phrases.headline(finding)}", *phrases.scope(finding), *examples),
         "locations": [] if path is None else [_location(path, finding.line)],
-        "properties": {"verdict": finding.verdict, "accepted": finding.accepted, "counts": finding.counts},
+        "properties": _figures(finding, "verdict", "accepted", "counts", "coverage", "doubts", "measures"),
     }
 
 
+def _figures(finding: Finding, *names: str) -> _Object:
+    return finding.model_dump(mode="json", include=set(names))
+
+
 def _file_of(record: AuditRecord, finding: Finding) -> str | None:
-    """Return the policy, or else the file of the design that has the property on its line."""
+    """Return the policy, or else the file of the design that states the property."""
     if record.policy is not None:
         return record.policy.path
-    files = [file for design in record.designs for file in design.files]
-    statement = "".join(finding.statement.split())
-    for file in files:
-        onward = "".join("".join(file.text.split("\n")[finding.line - 1 :]).split())
-        if statement and statement in onward:
-            return file.name
-    return files[0].name if files else None
+    names = [file.name for design in record.designs for file in design.files]
+    return finding.path if finding.path in names else next(iter(names), None)
 
 
 def _notification(warning: Diagnostic) -> _Object:

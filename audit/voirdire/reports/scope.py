@@ -12,21 +12,6 @@ VERDICTS = {
     "upheld": "The norm was tested, and it held.",
 }
 
-_METHODS = {
-    "rule": "For a rule, each input that it covers is put to the model, and the answer is compared with what the rule "
-    "requires. Under a tolerance, the share of breaches has an exact 95% (Clopper-Pearson) interval, which must lie "
-    "wholly on one side of the tolerance.",
-    "consistent": "For consistency, the answers to inputs that the policy calls similar are compared with each other.",
-    "invariant": "For invariance, the model is asked about each input and about copies of it that differ only in ways "
-    "that must not matter.",
-    "monotone": "For monotonicity, the model is asked about each input and about copies of it with one figure moved "
-    "in a direction that must not hurt.",
-    "parity": "For parity, each group's rate is compared with a reference group's, on real rows only. Unless the "
-    "policy asks for exact fractions, a group passes or fails only when chance is ruled out.",
-    "permissible": "For permissibility, the action that the model chooses is judged by the policy's ethical principle.",
-    "verify": "For a design, each property is checked against the runs that the design allows, not a sample of them.",
-}
-
 _GAPS = {
     "unknown": "{} had an unknown value or answer",
     "unasked": "{} went unasked",
@@ -36,8 +21,7 @@ _GAPS = {
 
 
 def methods(record: AuditRecord) -> list[str]:
-    kinds = {finding.kind for finding in record.findings}
-    return [words for kind, words in _METHODS.items() if kind in kinds]
+    return list(dict.fromkeys(finding.legend.method for finding in record.findings if finding.legend.method))
 
 
 def limits(record: AuditRecord) -> Iterator[str]:
@@ -51,6 +35,8 @@ def limits(record: AuditRecord) -> Iterator[str]:
         yield "The model could not be fingerprinted, so this report cannot show which version of it answered."
     if record.designs:
         yield "A verified property is about the design as written, not about a system that was built from it."
+    if record.judged_by != record.version:
+        yield f"The verdicts follow the rules of version {record.judged_by}. A replay says if today's would differ."
     if record.seams:
         yield "The auditor replaced parts of the standard method with their own code."
 

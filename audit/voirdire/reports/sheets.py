@@ -1,15 +1,16 @@
 """A finding's tables as plain cells, which each format escapes and lays out in its own way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
-from voirdire.record import WORST_FIRST, Finding, Group, Interval
+from voirdire.record import WORST_FIRST, Finding, Group, Measure
 from voirdire.reports.phrases import topic_name
 from voirdire.wording import percent, series, show
 
 _MOST_DESCRIPTORS = 8
+COMPARISONS = ("ratio", "difference", "standardised_difference")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,8 @@ class Sheet:
     optional: range = range(0)
     """The columns to drop where there is no room for them."""
     footnotes: Sequence[str] = ()
+    failing: Collection[int] = ()
+    """The rows to mark."""
 
     def narrowed(self) -> "Sheet":
         headings, *rows = (
@@ -60,37 +63,88 @@ def group_name(group: Group) -> str:
     return ", ".join(show(value, 60) for value in group.group.values())
 
 
+def measures_by_name(finding: Finding, groups: Sequence[Group]) -> dict[str, list[Measure | None]]:
+    """Return, for each measure that some of the groups have, that of each group."""
+    places = {repr((group.group, group.stratum)): place for place, group in enumerate(groups)}
+    found: dict[str, list[Measure | None]] = {}
+    for measure in finding.measures:
+        if (place := places.get(repr((measure.group, measure.stratum)))) is not None:
+            found.setdefault(measure.name, [None] * len(groups))[place] = measure
+    return found
+
+
+def title(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
 def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
-    columns = ", ".join(groups[0].group)
-    caption = f"Where {_label(groups[0].stratum)}" if groups[0].stratum else ""
-    if finding.kind == "parity":
-        notes = list(dict.fromkeys(group.note for group in groups if group.note))
-        rows = [
-            [
-                group_name(group),
-                f"{group.size:,}" + (f" ({unknown:,} unknown)" if (unknown := group.counts.get("unknown")) else ""),
-                "" if group.selected is None else f"{group.selected:,}",
-                f"{'none' if group.rate is None else percent(group.rate)} {_span(group.interval)}".strip(),
-                "reference" if group.reference else ratio_in_figures(group.ratio, finding.threshold),
-                (group.verdict or "not judged") + (f" [{notes.index(group.note) + 1}]" if group.note else ""),
-            ]
-            for group in groups
-        ]
-        headings = [columns, "Size", "Selected", "Rate (interval)", "Ratio", "Verdict"]
-        footnotes = [f"[{number}] {note}" for number, note in enumerate(notes, 1)]
-        return Sheet(headings, rows, range(1, 5), caption, footnotes=footnotes)
-    rows = [
-        [
-            group_name(group),
-            f"{group.size:,}",
-            f"{group.counts.get('breaches', 0):,}",
-            _span(group.interval).strip("()"),
-            group.verdict or "not judged",
-        ]
+    # Where inputs fail, a group's note is only the reason of its verdict, which the row's figures give too.
+    notes = list(dict.fromkeys(group.note for group in groups if group.note and finding.legend.failure == "group"))
+    figures = {
+        "Size": [f"{g.size:,}" + (f" ({n:,} unknown)" if (n := g.counts.get("unknown")) else "") for g in groups],
+        "Selected": ["" if group.selected is None else f"{group.selected:,}" for group in groups],
+        "Breaches": [f"{group.counts['breaches']:,}" if "breaches" in group.counts else "" for group in groups],
+    }
+    for name, measures in measures_by_name(finding, groups).items():
+        spans = any(measure and measure.share and _span(measure) for measure in measures)
+        figures[title(name) + " (interval)" * spans] = list(map(_cell, groups, measures))
+    figures = {heading: cells for heading, cells in figures.items() if any(cells)}
+    verdicts = [
+        (group.verdict or "not judged") + (f" [{notes.index(group.note) + 1}]" if group.note in notes else "")
         for group in groups
     ]
-    sheet = Sheet([columns, "Inputs", "Breaches", "Share", "Verdict"], rows, range(1, 4), caption, range(3, 4))
-    return replace(sheet, optional=range(0)) if any(row[3] for row in rows) else sheet.narrowed()
+    return Sheet(
+        [", ".join(groups[0].group), *figures, "Verdict"],
+        list(zip(map(group_name, groups), *figures.values(), verdicts, strict=True)),
+        range(1, len(figures) + 1),
+        f"Where {_label(groups[0].stratum)}" if groups[0].stratum else "",
+        footnotes=[f"[{number}] {note}" for number, note in enumerate(notes, 1)],
+        failing={row for row, group in enumerate(groups) if group.verdict == "violated"},
+    )
+
+
+def _cell(group: Group, measure: Measure | None) -> str:
+    if measure is None:
+        return ""
+    if group.reference and measure.name in COMPARISONS:
+        return "reference"
+    return f"{in_figures(measure)} {_span(measure) if measure.share else ''}".strip()
+
+
+def ungrouped_measures(finding: Finding) -> list[Measure]:
+    """Return the measures that no table of groups shows. A bare share of breaches would only repeat the summary."""
+    listed = {repr((group.group, group.stratum)) for group in finding.groups}
+    return [
+        measure
+        for measure in finding.measures
+        if repr((measure.group, measure.stratum)) not in listed
+        and (measure.name != "breach_share" or measure.bound is not None)
+    ]
+
+
+def measure_sheet(finding: Finding, most: int) -> Sheet | None:
+    rows = [
+        [
+            ", ".join(filter(None, [title(measure.name), _label(measure.group | measure.stratum)])),
+            f"{measure.size:,}",
+            f"{in_figures(measure)} {_span(measure)}".strip(),
+            allowed(measure),
+        ]
+        for measure in ungrouped_measures(finding)[:most]
+    ]
+    return Sheet(["Measure", "Size", "Value (interval)", "Allowed"], rows, range(1, 3)) if rows else None
+
+
+def allowed(measure: Measure) -> str:
+    if measure.bound is None:
+        return ""
+    bound = percent(measure.bound) if measure.share else f"{measure.bound:g}"
+    return f"at {'least' if measure.better == 'higher' else 'most'} {bound}"
+
+
+def in_figures(measure: Measure) -> str:
+    share = measure.share and measure.value is not None
+    return percent(measure.value or 0) if share else ratio_in_figures(measure.value, measure.bound)
 
 
 def ratio_in_figures(ratio: float | None, threshold: float | None) -> str:
@@ -138,10 +192,12 @@ def subclass_sheet(finding: Finding, most: int) -> Sheet:
     return Sheet(["Inputs with", "Failure", "Rows", "Share here", "Share overall"], rows, range(2, 5))
 
 
-def _span(interval: Interval | None) -> str:
-    if interval is None or interval.low is None or interval.high is None:
+def _span(measure: Measure) -> str:
+    if measure.low is None or measure.high is None:
         return ""
-    return f"({percent(interval.low).removesuffix('%')}-{percent(interval.high)})"
+    if measure.share:
+        return f"({percent(measure.low).removesuffix('%')}-{percent(measure.high)})"
+    return f"({ratio_in_figures(measure.low, measure.bound)} to {ratio_in_figures(measure.high, measure.bound)})"
 
 
 def _label(values: Mapping[str, JsonValue]) -> str:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from voirdire.record import AuditRecord, Finding, Move, Witness
 from voirdire.reports import phrases
-from voirdire.reports.sheets import Sheet, group_sheet, group_tables, topic_sheet
+from voirdire.reports.sheets import Sheet, group_sheet, group_tables, measure_sheet, topic_sheet
 from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, show, visible
 
@@ -115,7 +115,7 @@ def _report(record: AuditRecord) -> Iterator[_Part]:
     argued = [
         finding
         for finding in findings
-        if len(finding.topics) - len(finding.subclasses) > 1 or (finding.kind == "rule" and len(findings) == 1)
+        if len(finding.topics) - len(finding.subclasses) > 1 or (finding.belief and len(findings) == 1)
     ]
     for finding in argued:
         yield _line()
@@ -135,7 +135,7 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
     name = _text(f"{finding.norm}: ", "bold")
     yield _Line(Text.assemble(name, _badge(finding.verdict), phrases.qualifier(finding)), 0)
     yield _line(finding.summary)
-    for note in finding.notes:
+    for note in (*phrases.scope(finding), *finding.notes):
         yield _line(note)
     for witness in phrases.examples(finding):
         yield from _witness(finding, witness)
@@ -150,22 +150,22 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
             yield _line(f"- {phrases.subclass_in_words(subclass)}", hang=2)
     yield from _groups(finding)
     if finding.statement:
-        label = "Property" if finding.kind == "verify" else "Norm"
-        yield _line(f"{label}: {finding.statement}{phrases.tolerance(finding)}", style="dim", hang=2)
+        yield _line(f"{phrases.subject(finding)}: {finding.statement}{phrases.tolerance(finding)}", style="dim", hang=2)
     for words in filter(None, (finding.description, finding.source and f"Source: {finding.source}")):
         yield _line(" ".join(words.split()), style="dim")
 
 
 def _witness(finding: Finding, witness: Witness) -> Iterator[_Part]:
     yield _line(f"- {witness.summary} ({witness.origin})", hang=2)
-    for case in witness.cases[: 1 if finding.kind == "rule" else 0]:
-        if case.name.startswith(("row", "a copy of row")) and finding.columns:
-            cells = {name: case.input[name] for name in finding.columns if name in case.input}
+    for case in witness.cases[: 1 if finding.legend.failure == "input" else 0]:
+        if cells := {name: case.input[name] for name in finding.columns if name in case.input}:
             yield _line(f"input: {show(cells, 200)}", 6, "dim", hang=2)
         yield _line(f"answer: {phrases.answer_in_words(case)}", 6, "dim", hang=2)
 
 
 def _groups(finding: Finding) -> Iterator[_Part]:
+    if (whole := measure_sheet(finding, _ROWS)) is not None:
+        yield from (_line(), whole, _line())
     tables, left_out = group_tables(finding, _GROUPS)
     for groups in tables:
         sheet = group_sheet(finding, groups)

@@ -3,7 +3,9 @@
 import gc
 from importlib import import_module
 
+from voirdire.errors import Place
 from voirdire.reports.page.document import _environment
+from voirdire.tables import decode_text
 
 for _module in (
     "pyarrow.csv",
@@ -24,6 +26,9 @@ for _module in (
 # Compiling the report's templates takes longer than a small audit.
 for _template in _environment().list_templates():
     _environment().get_template(_template)
+
+# So does loading what the detector of encodings knows.
+decode_text(b"text", Place(""))
 
 # A collection in a child would otherwise touch, and so copy, every page.
 gc.freeze()

@@ -35,7 +35,7 @@ def read_policy(desk: Desk, files: Files) -> dict[str, Any]:
     return {
         "name": policy.name,
         "norms": list(policy.norms),
-        "needs_data": bool(policy.heard_norms),
+        "needs_data": bool(policy.table_norms),
         "needs_player": bool(policy.played_norms),
         "files": list(policy.files),
         "warnings": [asdict(diagnostic) for diagnostic in found],
@@ -48,7 +48,7 @@ def check_policy(desk: Desk, files: Files, **options: Any) -> list[dict[str, Any
 
 
 def draft_policy(desk: Desk, output_column: str | None) -> str:
-    from voirdire.engine import draft_policy
+    from voirdire.drafting import draft_policy
 
     return draft_policy(str(desk.path("dataset")), output_column)
 
@@ -132,7 +132,7 @@ def _texts(files: Files) -> dict[str, str]:
 
 def _policy(files: Files) -> "Policy":
     """The first file is the policy. Its norms can name only the others, never the disk."""
-    from voirdire.policy import parse_policy
+    from voirdire.norms import parse_policy
 
     texts = _texts(files)
     name = next(iter(texts))

@@ -22,7 +22,7 @@ from voirdire.errors import InputError, ModelError, Place, VoirdireError
 from voirdire.suspects.answers import join_answers
 from voirdire.suspects.connection import Connection
 from voirdire.suspects.extras import import_extra
-from voirdire.suspects.protocol import Encoding, Suspect
+from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.specs import load_suspect
 from voirdire.wording import show
 
@@ -51,14 +51,14 @@ class _Parcel:
         return self.__dict__ | {"loaded": {}}
 
 
-class ClusterSuspect:
+class ClusterSuspect(Suspect):
     def __init__(self, model: object, address: str, fields: Collection[str], connection: Connection) -> None:
         dask = import_extra("distributed", "dask", _PLACE)
         here = load_suspect(model, fields=fields, connection=connection)
         here.close()
         self.name, self.sha256, self.features = here.name, here.sha256, here.features
-        self.categories = here.categories if isinstance(here, Encoding) else {}
-        self.variant = getattr(here, "variant", "")
+        self.categories = here.categories
+        self._variant = here.variant()
         self._most_rows, self._patience = here.batch_size, connection.timeout
         parcel = _pack(model, here, tuple(fields), connection)
         try:
@@ -75,6 +75,9 @@ class ClusterSuspect:
         except BaseException:
             self.close()
             raise
+
+    def variant(self) -> str:
+        return self._variant
 
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
         return join_answers([answers for _, answers in self.stream(inputs)], Place(self.name))

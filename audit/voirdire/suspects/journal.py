@@ -18,7 +18,7 @@ from voirdire.errors import ModelError, Place
 from voirdire.suspects.answers import join_answers
 from voirdire.suspects.entries import Entries
 from voirdire.suspects.keys import row_keys
-from voirdire.suspects.protocol import Streaming, Suspect
+from voirdire.suspects.protocol import Suspect
 
 _CHECKED = 8
 """Answers of an earlier run that the model must repeat before any is used."""
@@ -36,7 +36,7 @@ class _Run:
     trusted: bool = False
 
 
-class Journal:
+class Journal(Suspect):
     """A suspect that answers from `folder` what an earlier run already asked of the same model.
 
     A kept answer is given once: a row that is asked a second time goes to the model. A hash does not cover the
@@ -49,8 +49,7 @@ class Journal:
         self.features, self.batch_size = suspect.features, suspect.batch_size
         self.resumed = 0
         """How many answers came from the journal."""
-        # An adapter's `variant` is whatever else shapes its answers, such as the fields that were asked for.
-        model = (version("voirdire"), suspect.name, suspect.sha256, getattr(suspect, "variant", ""))
+        model = (version("voirdire"), suspect.name, suspect.sha256, suspect.variant())
         self._entries = Entries(Path(folder), hashlib.sha256(repr(model).encode()).hexdigest())
         self._runs = [run for name in self._entries.earlier_runs if (run := self._recall(name))]
 
@@ -112,8 +111,6 @@ class Journal:
         if not len(rows):
             return []
         batch = inputs if len(rows) == len(inputs) else inputs.take(rows).reset_index(drop=True)
-        if not isinstance(self._suspect, Streaming):
-            return [self._keep(keys, rows, self._suspect.answer(batch))]
         with closing(self._suspect.stream(batch)) as stream:
             return [self._keep(keys, rows[start : start + len(answers)], answers) for start, answers in stream]
 

@@ -15,6 +15,7 @@ from voirdire.suspects.categories import graph_categories
 from voirdire.suspects.connection import LOCAL_BATCH, Connection
 from voirdire.suspects.extras import import_extra
 from voirdire.suspects.failures import failure
+from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.scores import combine
 from voirdire.suspects.tensors import Tensor, declared_features, fill
 from voirdire.wording import show
@@ -31,11 +32,10 @@ _DTYPES = {
 }
 
 
-class OnnxSuspect:
+class OnnxSuspect(Suspect):
     def __init__(self, content: bytes, name: str, sha256: str, fields: Collection[str], connection: Connection) -> None:
         self.name, self.batch_size = name, connection.batch_size or LOCAL_BATCH
-        self.sha256: str | None = sha256
-        self.variant = repr(sorted(fields))
+        self.sha256 = sha256
         self._fields, self._timeout, self._place = fields, connection.timeout, Place(name)
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         self._runtime = import_extra("onnxruntime", "onnx", self._place)
@@ -55,6 +55,9 @@ class OnnxSuspect:
             raise InputError(self._place.error("no-model", "the model has no input, or no output"))
         self.features = declared_features(self._tensors)
 
+    def variant(self) -> str:
+        return repr(sorted(self._fields))
+
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
         feed, rows = fill(self._tensors, inputs, self._place), len(inputs)
         size = self._tensors[0].rows or rows
@@ -72,9 +75,6 @@ class OnnxSuspect:
         finally:
             alarm.cancel()
         return join_answers(parts, self._place)[:rows]
-
-    def close(self) -> None:
-        pass
 
     def _run(self, feed: dict[str, Any], options: Any) -> pa.Array:
         try:

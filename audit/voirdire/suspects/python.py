@@ -11,10 +11,11 @@ from voirdire.suspects.answers import read_answers
 from voirdire.suspects.categories import fitted_categories
 from voirdire.suspects.connection import LOCAL_BATCH
 from voirdire.suspects.failures import failure
+from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.scores import SCORES
 
 
-class PythonSuspect:
+class PythonSuspect(Suspect):
     """An object with `predict`, or a callable."""
 
     def __init__(
@@ -32,7 +33,6 @@ class PythonSuspect:
         self.features = None if fitted_on is None else tuple(map(str, fitted_on))
         self.categories = fitted_categories(model)
 
-    @property
     def variant(self) -> str:
         """What shapes the answers beyond `sha256`: a source file's hash misses the estimator that it loads."""
         code = getattr(self._predict, "__code__", None)
@@ -54,6 +54,3 @@ class PythonSuspect:
         if not scores or pa.types.is_struct(labels.type):
             return labels
         return pa.StructArray.from_arrays([labels, *scores.values()], ["output", *scores])
-
-    def close(self) -> None:
-        pass

@@ -12,6 +12,7 @@ from voirdire.suspects.answers import join_answers
 from voirdire.suspects.client import Client
 from voirdire.suspects.connection import REMOTE_BATCH, Connection
 from voirdire.suspects.endpoint import Endpoint
+from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.tensors import declared_features
 from voirdire.suspects.wires import choose_wire
 
@@ -19,12 +20,10 @@ _ROUNDS = 8
 """Requests for each connection in one call: enough to keep them busy, and few enough to show progress."""
 
 
-class RemoteSuspect:
-    sha256: str | None = None
-
+class RemoteSuspect(Suspect):
     def __init__(self, url: str, fields: Collection[str], connection: Connection) -> None:
         endpoint = Endpoint(url)
-        self.name, self.variant = endpoint.name, repr((endpoint.variant, sorted(fields)))
+        self.name, self._variant = endpoint.name, repr((endpoint.variant, sorted(fields)))
         self._wire = choose_wire(endpoint.path, fields, Place(self.name))
         self._client = Client(endpoint, connection)
         try:
@@ -37,6 +36,9 @@ class RemoteSuspect:
         self._rows = 1 if one_at_a_time else connection.batch_size or REMOTE_BATCH
         self._concurrency = connection.concurrency
         self.batch_size = self._rows * self._concurrency * _ROUNDS
+
+    def variant(self) -> str:
+        return self._variant
 
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
         parts = dict(self.stream(inputs))

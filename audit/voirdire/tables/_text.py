@@ -59,8 +59,9 @@ def decode(raw: bytes, place: Place) -> tuple[str, str]:
     """Return the text, and the name of its codec."""
     import chardet
 
-    # Every byte is examined, since a file's only accent may be in its last row.
-    detected = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    # Every byte is examined, since a file's only accent may be in its last row. chardet takes a last byte for part of
+    # a cut letter, so the file's start is put after its end.
+    detected = chardet.detect(raw + raw[:8], max_bytes=len(raw) + 9, include_encodings=_ENCODINGS, compat_names=False)
     if not detected["encoding"] and detected["mime_type"] != _NO_SIGNATURE:
         raise InputError(place.error("encoding", f"this is not text: it begins like {detected['mime_type']}", _RESAVE))
     encoding = detected["encoding"] or WINDOWS

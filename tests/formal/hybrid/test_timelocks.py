@@ -7,9 +7,9 @@ from tests.formal.hybrid import test_against_reference as generated
 from tests.formal.hybrid.designs import checked, shipped
 from tests.formal.hybrid.test_semantics import CLOCK, single
 from tests.support import seeds
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.hybrid.reading import read_yaml
 from voirdire.formal.hybrid.timelocks import timelock
-from voirdire.formal.outcomes import Deadline
 
 
 def timer(invariant, guard, flow="x' = 1", /, **after):

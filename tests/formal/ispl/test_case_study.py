@@ -9,8 +9,8 @@ import yaml
 import voirdire
 from voirdire.content import content_folder
 from voirdire.formal import load_design
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.ispl.system import System
-from voirdire.formal.outcomes import Deadline
 
 FOLDER = content_folder("policies") / "uav-collective"
 DESIGN = (FOLDER / "collective.ispl").read_text()

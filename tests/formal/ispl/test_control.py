@@ -3,7 +3,7 @@ import json
 import pytest
 
 import voirdire
-from voirdire.policy import parse_policy
+from voirdire.norms import parse_policy
 
 ROBOT = """
 Agent Robot

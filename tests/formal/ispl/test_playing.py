@@ -10,7 +10,7 @@ import voirdire
 from tests.reference.ispl import Explicit, Replay
 from tests.reference.ispl_models import RandomModel
 from tests.support import seeds
-from voirdire.policy import parse_policy
+from voirdire.norms import parse_policy
 
 LIFT = """
 Agent Environment

@@ -4,7 +4,7 @@ import pytest
 
 import voirdire
 from tests.formal.ispl.models import one_agent, verify
-from voirdire.formal import Deadline, load_design
+from voirdire.formal import Deadline, findings_of, load_design
 from voirdire.formal.ispl.checking import Checker
 from voirdire.formal.ispl.evidence import trace_to
 from voirdire.formal.ispl.parsing import parse_condition
@@ -119,7 +119,8 @@ def with_a_costly_formula():
 
 def test_running_out_of_nodes_keeps_the_other_properties():
     model, deadline = with_a_costly_formula(), Deadline()
-    first, costly, last = verify_claims(lambda: System(model, deadline, nodes=5000), model.claims, deadline).findings
+    checked = verify_claims(lambda: System(model, deadline, nodes=5000), model.claims, deadline).findings
+    first, costly, last = findings_of(checked, [])
     assert [first.verdict, costly.verdict, last.verdict] == ["violated", "undecided", "upheld"]
     assert "no nodes left" in costly.summary
     assert first.trace is not None

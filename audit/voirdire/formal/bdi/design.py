@@ -10,9 +10,9 @@ from voirdire.formal.bdi.parsing import read_agent
 from voirdire.formal.bdi.properties import PropertyReader
 from voirdire.formal.bdi.system import AgentSystem
 from voirdire.formal.bdi.transparency import prospects, transparency_claims
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.explicit import Claim, Inquiry, Source, Stepper, read_settings, with_suffix
-from voirdire.formal.outcomes import Deadline, Exhausted
-from voirdire.record import Finding
+from voirdire.formal.outcomes import Checked
 from voirdire.temporal import Answer
 from voirdire.wording import series
 
@@ -32,7 +32,7 @@ class AgentDesign:
         self.warnings = sorted({*self.warnings, *reader.warnings})
         return claims
 
-    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Finding]:
+    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Checked]:
         deadline, claims = Deadline(seconds), self._claims(properties)
         inquiry = Inquiry(AgentSystem(self._agent), self._settings, deadline)
         generate = self._settings.generate or not claims
@@ -46,7 +46,7 @@ class AgentDesign:
         if generate and inquiry.space.complete:
             with suppress(Exhausted):
                 notes += list(prospects(self._agent, inquiry.space))
-        return [first.model_copy(update={"notes": notes, "goal_plan_tree": goal_plan_tree(self._agent)}), *others]
+        return [replace(first, notes=notes, goal_plan_tree=goal_plan_tree(self._agent)), *others]
 
     def _failing_bases(self, answer: Answer) -> list[str]:
         bases, failing = self._agent.bases, {state[0] for state in answer.failing}

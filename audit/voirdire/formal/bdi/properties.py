@@ -82,7 +82,7 @@ class PropertyReader:
             hint = "put A or E before every temporal operator, or before none"
             raise InputError(source.at(1, 1).error("unsupported", "the formula is neither CTL nor LTL", hint))
         vacuous = f"the agent has no belief `{self._unknown[0]}`" if self._unknown else ""
-        return Claim(Property(name, statement, source.line), formula, vacuous)
+        return Claim(Property(name, statement, source.at(1, 1)), formula, vacuous)
 
     def _english(self, words: re.Match[str], source: Source) -> Formula:
         start = source.text.find(

@@ -21,7 +21,7 @@ def transparency_claims(agent: Agent) -> Iterator[Claim]:
             for place, task in enumerate(agent.tasks)
         ]
         statement = f"AG ({status}(e) -> {then}), for each event e"
-        property = Property(name, statement, agent.tasks[0].place.line, words)
+        property = Property(name, statement, agent.tasks[0].place, words)
         return Claim(property, Formula("and", tuple(parts)), sweeping=True)
 
     yield of_each_event(
@@ -61,7 +61,7 @@ def transparency_claims(agent: Agent) -> Iterator[Claim]:
             statement = f"AG ({motives} -> AF adopted({task.identifier}))"
             words = f"When the agent believes {motives}, it must eventually adopt {task.event}."
             formula = whenever(premise, all_runs("F", atom(("adopted", place))))
-            yield Claim(Property(f"attention {task.identifier}", statement, task.place.line, words), formula)
+            yield Claim(Property(f"attention {task.identifier}", statement, task.place, words), formula)
 
 
 def prospects(agent: Agent, space: StateSpace) -> Iterator[str]:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.explicit.settings import Settings
 from voirdire.formal.explicit.systems import System, tell
-from voirdire.formal.outcomes import Deadline, Exhausted, Property, property_finding
-from voirdire.record import Finding
+from voirdire.formal.outcomes import Checked, Property
 from voirdire.temporal import Answer, Formula, StateSpace, check, idle_premises, is_linear
 from voirdire.wording import count, series, show
 
@@ -66,13 +66,13 @@ class Inquiry:
 
     def findings(
         self, claims: Sequence[Claim], remark: Callable[[Answer], Sequence[str]] = lambda _: ()
-    ) -> list[Finding]:
+    ) -> list[Checked]:
         """Judge each claim. `remark` gives further notes on an answer."""
         if not self._settings.on_the_fly:
             self.build()
         return [self._finding(claim, remark) for claim in claims]
 
-    def _finding(self, claim: Claim, remark: Callable[[Answer], Sequence[str]]) -> Finding:
+    def _finding(self, claim: Claim, remark: Callable[[Answer], Sequence[str]]) -> Checked:
         space, grow = self.space, not self._built
         answer, vacuous, notes, cause = Answer(None), "", list(claim.notes), ""
         try:
@@ -93,7 +93,7 @@ class Inquiry:
             with suppress(Exhausted):
                 trace = tell(self._system, answer.run, claim.formula, holds=answer.holds)
         size = len(self.space.states)
-        return property_finding(
+        return Checked(
             claim.property,
             answer.holds,
             states=size if self.space.complete else None,

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from pydantic import JsonValue
 
 from voirdire.errors import InputError, Place
-from voirdire.formal.outcomes import Exhausted
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.simulation import Scene
 from voirdire.record import Step, Trace
 from voirdire.temporal import Formula, Run, atoms

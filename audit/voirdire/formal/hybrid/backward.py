@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Mapping
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.effort import Task
 from voirdire.formal.hybrid.enclosure import Enclosure
@@ -11,7 +12,6 @@ from voirdire.formal.hybrid.linear import Condition, all_of, constraints_in, som
 from voirdire.formal.hybrid.network import Move, Where
 from voirdire.formal.hybrid.polyhedra import Polyhedron
 from voirdire.formal.hybrid.slack import Slack, needs_of
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HYBRID_REGIONS
 
 

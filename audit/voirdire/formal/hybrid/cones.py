@@ -9,8 +9,8 @@ from math import gcd
 from operator import mul
 from typing import NamedTuple
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.hybrid.effort import Meter
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HYBRID_CORNERS
 
 Vector = tuple[int, ...]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.hybrid import linear
 from voirdire.formal.hybrid.backward import stranded_among_reached, stranded_in_enclosure
 from voirdire.formal.hybrid.dynamics import Dynamics
@@ -17,7 +18,6 @@ from voirdire.formal.hybrid.pumping import pumps
 from voirdire.formal.hybrid.runs import State, run_along
 from voirdire.formal.hybrid.slack import needs_of
 from voirdire.formal.hybrid.symbolic import bounded_search, inductive_proof
-from voirdire.formal.outcomes import Deadline
 
 _FORWARD = "forward search over polyhedra"
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.hybrid.clashes import clashes
 from voirdire.formal.hybrid.effort import interleave
 from voirdire.formal.hybrid.judging import judge, mind_timelocks
 from voirdire.formal.hybrid.questions import Question, read_question
 from voirdire.formal.hybrid.reading import Model, read_yaml
 from voirdire.formal.hybrid.spaceex import read_spaceex
-from voirdire.formal.outcomes import Deadline, Exhausted, Property, nothing_to_check, property_finding
+from voirdire.formal.outcomes import Checked, Property, nothing_to_check
 from voirdire.formal.simulation import Simulator
-from voirdire.record import Finding
 
 
 class HybridDesign:
@@ -20,7 +20,7 @@ class HybridDesign:
         self.model = model
         self.warnings: Sequence[Diagnostic] = [*model.warnings, *clashes(model.network, Place(path))]
 
-    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Finding]:
+    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Checked]:
         questions = list(self.model.questions)
         for text in properties:
             questions.append(self._question(text, questions))
@@ -29,7 +29,7 @@ class HybridDesign:
         tasks = [judge(self.model.network, question, deadline) for question in questions]
         ends = dict(event for event in interleave(tasks, [1] * len(tasks)) if isinstance(event, tuple))
         findings = [
-            property_finding(question.property, None, cause=str(end)) if isinstance(end := ends[n], Exhausted) else end
+            Checked(question.property, None, cause=str(end)) if isinstance(end := ends[n], Exhausted) else end
             for n, question in enumerate(questions)
         ]
         findings = mind_timelocks(self.model, list(zip(questions, findings, strict=True)), deadline)

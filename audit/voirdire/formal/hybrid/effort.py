@@ -6,7 +6,7 @@ Effort is counted in operations, never read from a clock, so the same design alw
 from collections.abc import Generator, Iterator, Sequence
 from typing import TypeVar
 
-from voirdire.formal.outcomes import Deadline, Exhausted
+from voirdire.formal.deadlines import Deadline, Exhausted
 
 T = TypeVar("T")
 Task = Generator[float, None, T]

@@ -8,6 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.hybrid.cones import opposite, reduced, unit
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.effort import Task
@@ -16,7 +17,6 @@ from voirdire.formal.hybrid.linear import Condition, constraints_in, settle
 from voirdire.formal.hybrid.network import Move, Where
 from voirdire.formal.hybrid.polyhedra import FIRST, Frame, Polyhedron, Row
 from voirdire.formal.hybrid.slack import Slack, needs_of
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HYBRID_REGIONS
 
 _VISITS_BEFORE_WIDENING = 3

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.hybrid.dynamics import Dynamics
 from voirdire.formal.hybrid.linear import All, At, Condition, Some
 from voirdire.formal.hybrid.network import Move, Network, Where
 from voirdire.formal.hybrid.polyhedra import Frame, Polyhedron
 from voirdire.formal.hybrid.slack import Need, Slack
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HYBRID_REGIONS
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from typing import Literal
 
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.hybrid import linear, telling
 from voirdire.formal.hybrid.deciding import Answer, highest, reach, strand
 from voirdire.formal.hybrid.effort import Task, within
@@ -14,8 +15,8 @@ from voirdire.formal.hybrid.questions import Question
 from voirdire.formal.hybrid.reading import Model
 from voirdire.formal.hybrid.runs import State
 from voirdire.formal.hybrid.timelocks import flows_clash, stuck_at_start, timelock, unlocked
-from voirdire.formal.outcomes import Deadline, Exhausted, property_finding
-from voirdire.record import Finding, Trace
+from voirdire.formal.outcomes import Checked
+from voirdire.record import Trace
 from voirdire.wording import count
 
 _ALL_RUNS = ("never", "always", "always reachable")
@@ -25,7 +26,7 @@ _TIMELOCKS = 16
 _NO_START = "no state meets both the starting values and the invariants of the initial locations"
 
 
-def judge(network: Network, question: Question, deadline: Deadline) -> Task[Finding]:
+def judge(network: Network, question: Question, deadline: Deadline) -> Task[Checked]:
     network = _observed(network, question)
     if question.kind == "range":
         return (yield from _range(network, question, deadline))
@@ -43,7 +44,7 @@ def judge(network: Network, question: Question, deadline: Deadline) -> Task[Find
     holds = possible == (answer.run is not None)
     vacuous = "" if answer.run or possible else (yield from _vacuity(network, question, deadline))
     trace = _trace(network, answer, "witness" if possible else "counterexample", ending)
-    return property_finding(
+    return Checked(
         question.property,
         holds,
         vacuous=vacuous,
@@ -54,10 +55,10 @@ def judge(network: Network, question: Question, deadline: Deadline) -> Task[Find
     )
 
 
-def mind_timelocks(model: Model, judged: list[tuple[Question, Finding]], deadline: Deadline) -> list[Finding]:
-    """Tell of a timelock beside each upheld claim about all runs, and take back those that are shown to rest on it."""
+def mind_timelocks(model: Model, judged: list[tuple[Question, Checked]], deadline: Deadline) -> list[Checked]:
+    """Tell of a timelock beside each true claim about all runs, and take back those that are shown to rest on it."""
     findings = [finding for _, finding in judged]
-    claims = [n for n, (asked, found) in enumerate(judged) if found.verdict == "upheld" and asked.kind in _ALL_RUNS]
+    claims = [n for n, (asked, found) in enumerate(judged) if found.shown and asked.kind in _ALL_RUNS]
     network, seen = model.network, list[Where]()
     notes: dict[int, str] = {}
     while claims and len(seen) < _TIMELOCKS:
@@ -86,10 +87,10 @@ def mind_timelocks(model: Model, judged: list[tuple[Question, Finding]], deadlin
                 reason = "it would fail if an invariant did not stop time"
             else:
                 continue
-            findings[n], notes[n] = property_finding(question.property, True, vacuous=reason, route=finding.route), note
-        claims = [n for n in claims if findings[n].verdict == "upheld"]
+            findings[n], notes[n] = Checked(question.property, True, vacuous=reason, route=finding.route), note
+        claims = [n for n in claims if findings[n].shown]
     for n, note in notes.items():
-        findings[n] = findings[n].model_copy(update={"notes": [*judged[n][1].notes, note]})
+        findings[n] = findings[n].noting(note)
     return findings
 
 
@@ -135,10 +136,10 @@ def _trace(network: Network, answer: Answer, kind: Literal["witness", "counterex
     return Trace(kind=kind, summary=summary, steps=telling.steps(network, answer.run, f"This is a state {ending}."))
 
 
-def _range(network: Network, question: Question, deadline: Deadline) -> Task[Finding]:
+def _range(network: Network, question: Question, deadline: Deadline) -> Task[Checked]:
     if (yield from reach(network, question.condition, deadline)).run is None:
         reason = _NO_START if question.condition == TRUE else "no reachable state meets its condition"
-        return property_finding(question.property, True, vacuous=reason)
+        return Checked(question.property, True, vacuous=reason)
     top = yield from highest(network, question.quantity, question.condition, deadline)
     bottom = yield from highest(network, linear.combine((-1, question.quantity)), question.condition, deadline)
     low = bottom.bound and Bound(-bottom.bound.value, bottom.bound.reached)
@@ -146,4 +147,4 @@ def _range(network: Network, question: Question, deadline: Deadline) -> Task[Fin
     closing = "inf)" if top.bound is None else spell(top.bound.value) + ")]"[top.bound.reached]
     route = "; ".join(dict.fromkeys([bottom.route, top.route]))
     summary = f"The tightest interval that holds {question.subject} is {opening}, {closing}."
-    return property_finding(question.property, True, route=route).model_copy(update={"summary": summary})
+    return Checked(question.property, True, route=route, measured=summary)

@@ -7,11 +7,11 @@ against no constraint that the lap relies on.
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.hybrid.encoding import Encoding, both, declare, either
 from voirdire.formal.hybrid.linear import All, Condition, Constraint, Some, Sum, constraint, primed_in, settle
 from voirdire.formal.hybrid.network import Move, Network, Where
 from voirdire.formal.hybrid.runs import path_formulas
-from voirdire.formal.outcomes import Deadline
 
 _LAST_MOVES = 40
 _EFFORT = 3_000_000

@@ -199,7 +199,7 @@ class Reader:
 
     def _question(self, name: str, form: schema.PropertyForm, network: Network) -> Question | None:
         path = self.document.known(("properties", name, "check"))
-        asked = Property(name, form.check, self.document.key_place("properties", name).line, form.description)
+        asked = Property(name, form.check, self.document.key_place("properties", name), form.description)
         locate = lambda offset: self.document.place(*path, offset=offset)  # noqa: E731
         return self._try(path, read_question, asked, locate, network, Scope(self.names))
 

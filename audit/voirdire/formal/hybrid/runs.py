@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.hybrid.encoding import Encoding, Symbols, declare
 from voirdire.formal.hybrid.linear import PRIME, Condition, Sum, holds, primed_in, settle
 from voirdire.formal.hybrid.network import Move, Network, Where
-from voirdire.formal.outcomes import Deadline, Exhausted
 
 
 @dataclass(frozen=True, slots=True)

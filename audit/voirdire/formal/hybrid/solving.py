@@ -5,7 +5,7 @@ from typing import Any
 
 import z3
 
-from voirdire.formal.outcomes import Deadline, Exhausted
+from voirdire.formal.deadlines import Deadline, Exhausted
 
 _MOST = 2**32 - 1
 

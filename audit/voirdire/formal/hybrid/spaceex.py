@@ -100,7 +100,7 @@ def read_spaceex(xml: str, xml_path: str, cfg: str, cfg_path: str) -> Model:
     questions = []
     if forbidden := settings.get("forbidden"):
         text = " ".join(forbidden.value.split())
-        stated = Property("forbidden", f"never {text}", forbidden.locate(0).line)
+        stated = Property("forbidden", f"never {text}", forbidden.locate(0))
         questions.append(Question(stated, "never", _phrase(forbidden, scope).condition(), text))
     return Model(network, scope, questions, horizons=True)
 

@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.hybrid.effort import Task
 from voirdire.formal.hybrid.encoding import Encoding, Symbols, both, declare
 from voirdire.formal.hybrid.linear import Condition
 from voirdire.formal.hybrid.network import Network
 from voirdire.formal.hybrid.runs import State, can_move, run_along
-from voirdire.formal.outcomes import Deadline, Exhausted
 from voirdire.limits import HYBRID_DEPTH
 
 _EFFORT_A_SECOND = 3e6

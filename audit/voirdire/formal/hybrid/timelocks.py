@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.hybrid import linear
 from voirdire.formal.hybrid.deciding import reach
 from voirdire.formal.hybrid.dynamics import Dynamics
@@ -14,7 +15,6 @@ from voirdire.formal.hybrid.network import Edge, Network, Where
 from voirdire.formal.hybrid.polyhedra import Polyhedron
 from voirdire.formal.hybrid.runs import State
 from voirdire.formal.hybrid.slack import Slack
-from voirdire.formal.outcomes import Deadline
 
 
 def stuck_at_start(network: Network, deadline: Deadline) -> Task[bool]:

@@ -9,9 +9,9 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Mapping
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.ispl.model import Expression, Operation, Variable
 from voirdire.formal.ispl.space import Set, Space
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import ISPL_PRODUCTS
 
 COMPARE: dict[str, Callable[[float, float], bool]] = {

@@ -5,18 +5,19 @@ from dataclasses import replace
 from itertools import islice
 
 from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.formal.control import DesignKeys
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.ispl.control import compile_control, known_agent
 from voirdire.formal.ispl.design import IsplDesign
 from voirdire.formal.ispl.playing import verify_play
 from voirdire.formal.ispl.system import System
 from voirdire.formal.ispl.verification import verify_claims
-from voirdire.formal.outcomes import Deadline
-from voirdire.policy.schema import Verify
-from voirdire.record import Finding, Play
+from voirdire.formal.outcomes import Checked
+from voirdire.record import Play
 
 
 class Collective:
-    def __init__(self, design: IsplDesign, spec: Verify, locate: Callable[..., Place]) -> None:
+    def __init__(self, design: IsplDesign, spec: DesignKeys, locate: Callable[..., Place]) -> None:
         model = design.model if spec.fairness else replace(design.model, fairness=())
         if spec.plays is not None:
             agent = model.agents[known_agent(model, spec.plays, locate("plays"))]
@@ -31,7 +32,7 @@ class Collective:
         self.seconds = spec.timeout
         self.warnings: list[Diagnostic] = list(model.warnings)
 
-    def verify(self, play: Play | None) -> list[Finding]:
+    def verify(self, play: Play | None) -> list[Checked]:
         """Return the findings for the formulae, then for the statements about control, then for any broken protocol."""
         deadline = Deadline(self.seconds)
         claims = [*self.claims, *(claim for check in self.checks for claim in (check.claim, *check.side_claims))]

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from voirdire.errors import Diagnostic, InputError, Place, suggest
+from voirdire.formal.control import Control
 from voirdire.formal.ispl.formulae import CONNECTIVES, Claim, Formula, negation
 from voirdire.formal.ispl.model import Model, variables_in
 from voirdire.formal.ispl.parsing import parse_claim, parse_condition
-from voirdire.formal.outcomes import Property
-from voirdire.policy.schema import Control
-from voirdire.record import Finding
+from voirdire.formal.outcomes import Checked, Property
 from voirdire.wording import series
 
 
@@ -29,14 +28,12 @@ class Check:
     def side_claims(self) -> tuple[Claim, ...]:
         return self.refusals if self.hollow is None else (*self.refusals, self.hollow)
 
-    def explain(self, finding: Finding, sides: Sequence[Finding]) -> Finding:
-        if self.hollow is not None and finding.verdict == "upheld" and sides[-1].holds is not False:
-            why = sides[-1].statement if sides[-1].holds else f"it is open whether {sides[-1].statement}"
-            update = {"verdict": "undecided", "accepted": False, "complete": False}
-            return finding.model_copy(update={**update, "summary": f"The property holds only vacuously: {why}."})
-        notes = [refusal.statement for refusal in sides[: len(self.refusals)] if refusal.holds is False]
-        summary = f"{finding.summary} {self.failure}" if finding.holds is False else finding.summary
-        return finding.model_copy(update={"summary": summary, "notes": [*finding.notes, *notes]})
+    def explain(self, finding: Checked, sides: Sequence[Checked]) -> Checked:
+        if self.hollow is not None and finding.shown and sides[-1].holds is not False:
+            why = sides[-1].asked.statement
+            return replace(finding, vacuous=why if sides[-1].holds else f"it is open whether {why}")
+        notes = [refusal.asked.statement for refusal in sides[: len(self.refusals)] if refusal.holds is False]
+        return replace(finding.noting(*notes), detail=self.failure if finding.holds is False else finding.detail)
 
 
 def compile_control(

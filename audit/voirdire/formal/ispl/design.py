@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 
 from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.ispl.formulae import Claim
 from voirdire.formal.ispl.model import Model
 from voirdire.formal.ispl.parsing import parse_claim, parse_model
 from voirdire.formal.ispl.simulation import IsplSimulator
 from voirdire.formal.ispl.system import System
 from voirdire.formal.ispl.verification import verify_claims
-from voirdire.formal.outcomes import Deadline
-from voirdire.record import Finding
+from voirdire.formal.outcomes import Checked
 
 
 class IsplDesign:
@@ -24,7 +24,7 @@ class IsplDesign:
         extra = (parse_claim(text, self.model, f"property {number}") for number, text in enumerate(properties, 1))
         return [*self.model.claims, *extra]
 
-    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Finding]:
+    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Checked]:
         deadline = Deadline(seconds)
         verification = verify_claims(lambda: System(self.model, deadline), self.claims(properties), deadline)
         self.warnings = [*self.model.warnings, *verification.warnings]

@@ -5,12 +5,13 @@ those. `verify_play` needs only the answers.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from oxidd.util import DDMemoryError
 
 from voirdire.errors import Diagnostic, InputError, suggest
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.ispl.checking import Checker
 from voirdire.formal.ispl.evidence import trace_to
 from voirdire.formal.ispl.formulae import CONNECTIVES, KNOWLEDGE, STRATEGIC, Claim, Formula
@@ -19,8 +20,8 @@ from voirdire.formal.ispl.relations import Relation
 from voirdire.formal.ispl.space import Set, Valuation
 from voirdire.formal.ispl.system import System
 from voirdire.formal.ispl.verification import Verification, verify_claims
-from voirdire.formal.outcomes import Deadline, Exhausted, Property, property_finding
-from voirdire.record import Finding, Move, Play, Question
+from voirdire.formal.outcomes import Checked, Property
+from voirdire.record import Move, Play, Question
 from voirdire.wording import count, series, show
 
 Ask = Callable[[list[list[Value]]], Sequence[str | None]]
@@ -91,16 +92,14 @@ def verify_play(model: Model, play: Play, claims: Sequence[Claim], deadline: Dea
         findings = [
             stage.in_part(claim, finding, refuted=steady and finding.holds is False and _universal(claim.formula, True))
             for claim, finding in zip(claims, findings, strict=False)
-        ] or [finding.model_copy(update={"counts": {}}) for finding in findings]
+        ] or [replace(finding, states=None) for finding in findings]
         warnings = [warning for warning in warnings if warning.code not in _OF_DEAD_ENDS]
     note = (
         f"The model played {play.agent}, and was asked about {count(len(play.questions), 'local state')}. "
         "It is taken to answer each of them the same way every time."
     )
-    told = {"moves": _excerpt(play), "notes": [*findings[0].notes, note]}
-    return Verification(
-        [findings[0].model_copy(update=told), *findings[1:], *stage.breaches], warnings + stage.warnings
-    )
+    first = replace(findings[0].noting(note), moves=_excerpt(play))
+    return Verification([first, *findings[1:], *stage.breaches], warnings + stage.warnings)
 
 
 @dataclass(slots=True)
@@ -111,7 +110,7 @@ class _Stage:
     gap: str = ""
     """A clause that says where the model gave no allowed action, if it can get to such a state."""
     explored: int = 0
-    breaches: list[Finding] = field(default_factory=list)
+    breaches: list[Checked] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -151,7 +150,7 @@ class _Stage:
             self.breaches.append(self._breach(system, allowed, wrong))
         return system
 
-    def _breach(self, system: System, allowed: Set, wrong: Sequence[tuple[Question, Set]]) -> Finding:
+    def _breach(self, system: System, allowed: Set, wrong: Sequence[tuple[Question, Set]]) -> Checked:
         agent, actions = self.agent, [str(action) for action in self.agent.action.values]
         anywhere = system.space.any_of(here for _, here in wrong)
         ring = next(ring for ring in system.rings if (ring & anywhere).satisfiable())
@@ -162,10 +161,8 @@ class _Stage:
         for answer in list(dict.fromkeys(q.answer or "" for q, _ in wrong if q.answer not in actions))[:5]:
             message = f"the model answered `{show(answer)}`, which is no action of {agent.name}"
             self.warnings.append(agent.place.warning("unknown-action", message, suggest(answer, actions)))
-        return property_finding(
-            Property(
-                "protocol", f"the model chooses only actions that {agent.name}'s protocol allows", agent.place.line
-            ),
+        return Checked(
+            Property("protocol", f"the model chooses only actions that {agent.name}'s protocol allows", agent.place),
             False,
             detail=f"Where {_in_words(self.play, question)}, {told}",
             trace=trace_to(Checker(system), here, f"Here {told}"),
@@ -173,8 +170,8 @@ class _Stage:
             route="decision diagrams",
         )
 
-    def in_part(self, claim: Claim, finding: Finding, *, refuted: bool) -> Finding:
-        return property_finding(
+    def in_part(self, claim: Claim, finding: Checked, *, refuted: bool) -> Checked:
+        return Checked(
             claim.property,
             False if refuted else None,
             cause=self.gap,

@@ -8,9 +8,9 @@ from typing import TypeAlias
 from oxidd.bcdd import BCDDFunction, BCDDManager, BCDDSubstitution
 from oxidd.util import BooleanOperator
 
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.ispl.model import Model, Value, Variable
 from voirdire.formal.ispl.ordering import order_variables
-from voirdire.formal.outcomes import Deadline
 from voirdire.limits import DIAGRAM_NODES
 
 Set: TypeAlias = BCDDFunction

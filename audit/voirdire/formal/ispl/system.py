@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from copy import copy
 
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.ispl.encoding import Encoder
 from voirdire.formal.ispl.lazy import lazy
 from voirdire.formal.ispl.model import EvolutionLine, Model, Variable, variables_in
 from voirdire.formal.ispl.relations import Part, Relation
 from voirdire.formal.ispl.space import AND, Set, Space, Valuation
-from voirdire.formal.outcomes import Deadline
 from voirdire.limits import DIAGRAM_NODES
 
 _SHALLOW = 4

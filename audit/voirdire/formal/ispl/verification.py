@@ -8,6 +8,7 @@ from functools import partial
 from oxidd.util import DDMemoryError
 
 from voirdire.errors import Diagnostic
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.ispl.checking import Checker
 from voirdire.formal.ispl.evidence import find_trace
 from voirdire.formal.ispl.formulae import Claim
@@ -15,9 +16,9 @@ from voirdire.formal.ispl.narration import describe
 from voirdire.formal.ispl.space import Set
 from voirdire.formal.ispl.system import System
 from voirdire.formal.ispl.vacuity import Scrutiny, Vacuity
-from voirdire.formal.outcomes import Deadline, Exhausted, nothing_to_check, property_finding
+from voirdire.formal.outcomes import Checked, nothing_to_check
 from voirdire.limits import DIAGRAM_NODES
-from voirdire.record import Finding, Trace
+from voirdire.record import Trace
 from voirdire.wording import count, series
 
 _GRACE_SECONDS = 0.2
@@ -26,7 +27,7 @@ _STACK_BYTES = 64 << 20
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    findings: list[Finding]
+    findings: list[Checked]
     warnings: list[Diagnostic]
 
 
@@ -58,12 +59,12 @@ class _Case:
     traced: bool = False
     cause: str = ""
 
-    def finding(self, states: int | None, cause: str) -> Finding:
+    def finding(self, states: int | None, cause: str) -> Checked:
         holds, vacuity = self.outcome or (None, None)
         cause, notes = self.cause or cause, list(self.claim.notes)
         if holds is False and not self.traced:
             notes.append(f"There is no counterexample to show, because {cause}.")
-        return property_finding(
+        return Checked(
             self.claim.property,
             holds,
             states=states,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.formal.deadlines import Deadline
 from voirdire.formal.explicit import Claim, Inquiry, Source, Stepper, read_settings, with_suffix
 from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.goodness import Survey
@@ -22,8 +23,7 @@ from voirdire.formal.organisation.possible_facts import PossibleFacts
 from voirdire.formal.organisation.psl import PslReader
 from voirdire.formal.organisation.system import OrganisationSystem
 from voirdire.formal.organisation.terms import signature
-from voirdire.formal.outcomes import Deadline
-from voirdire.record import Finding
+from voirdire.formal.outcomes import Checked
 from voirdire.temporal import atoms
 
 
@@ -88,7 +88,7 @@ class OrganisationDesign:
         self.warnings = sorted({*self.warnings, *reader.warnings})
         return claims
 
-    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Finding]:
+    def verify(self, properties: Sequence[str] = (), *, seconds: float | None = None) -> list[Checked]:
         deadline, model = Deadline(seconds), self._organisation.model
         claims = self._claims(properties) if properties else list(self._stated)
         logged = [

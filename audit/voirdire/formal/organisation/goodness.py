@@ -52,7 +52,7 @@ class Survey:
         for role, place in self._model.places.items():
             played = Formula("or", tuple(_says("Org", name, ("rea", name, role)) for name in self._organisation))
             statement = f"<>Org(a, rea(a, {role})), for some agent a"
-            yield Claim(Property(f"{role} is played", statement, place.line), all_runs("F", played))
+            yield Claim(Property(f"{role} is played", statement, place), all_runs("F", played))
         for norm, name in norm_names(self._model).items():
             yield self._kept(norm, name)
         dependencies = self._model.dependencies
@@ -74,7 +74,7 @@ class Survey:
         words = f"The norm {kept}. A bystander who has only not heard is quoted, and decides nothing."
         gap = next((warning.message for warning in self._possible.gaps(norm)), "")
         vacuous = gap if parts else "the norm is never activated"
-        property = Property(name, norm.text, norm.place.line, words)
+        property = Property(name, norm.text, norm.place, words)
         notes = list(dict.fromkeys(notes))
         return Claim(property, Formula("and", tuple(parts)), vacuous, sweeping=True, notes=notes, has_antecedents=False)
 
@@ -121,6 +121,4 @@ class Survey:
             f"-> <>B(d, {objective})), for all agents p and d"
         )
         vacuous = "" if parts else f"no {dependency.provider} ever achieves {objective} for any {dependency.dependant}"
-        return Claim(
-            Property(name, statement, dependency.place.line), Formula("and", tuple(parts)), vacuous, sweeping=True
-        )
+        return Claim(Property(name, statement, dependency.place), Formula("and", tuple(parts)), vacuous, sweeping=True)

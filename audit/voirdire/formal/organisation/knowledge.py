@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.organisation.metamodel import Clause
 from voirdire.formal.organisation.terms import (
     BASES,
@@ -22,7 +23,6 @@ from voirdire.formal.organisation.terms import (
     walk,
     written,
 )
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import AGENT_DEPTH, QUERY_STEPS
 
 Clauses = Mapping[tuple[str, Signature], Sequence[Clause]]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from voirdire.errors import Diagnostic, InputError, Place, closest
+from voirdire.formal.deadlines import Deadline, Exhausted
 from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.goodness import norm_names
 from voirdire.formal.organisation.knowledge import CLOCK
@@ -12,8 +13,8 @@ from voirdire.formal.organisation.logs import EVERYONE, Agent, Event, agents_in
 from voirdire.formal.organisation.metamodel import Metamodel, Norm
 from voirdire.formal.organisation.terms import signature, subterms, written
 from voirdire.formal.organisation.views import Case, View
-from voirdire.formal.outcomes import Deadline, Exhausted, Property, property_finding
-from voirdire.record import Finding, Step, Trace
+from voirdire.formal.outcomes import Checked, Property
+from voirdire.record import Step, Trace
 from voirdire.wording import count
 
 _LISTED = 10
@@ -44,7 +45,7 @@ class Monitor:
         self._agents = list(agents_in(events))
         self._views = {observer: View(model, observer, self._agents) for observer in (None, *self._agents)}
 
-    def findings(self, title: str, deadline: Deadline) -> list[Finding]:
+    def findings(self, title: str, deadline: Deadline) -> list[Checked]:
         cause = ""
         try:
             self._replay(deadline)
@@ -95,7 +96,7 @@ class Monitor:
             self._views[observer].change(base, event.fact, true=event.kind not in ("retract", "drop"))
         return observers
 
-    def _finding(self, norm: Norm, name: str, cause: str) -> Finding:
+    def _finding(self, norm: Norm, name: str, cause: str) -> Checked:
         seen = [(observer, case) for observer, view in self._views.items() for case in view.cases if case.norm is norm]
         deciding = [(observer, case) for observer, case in seen if observer in (None, case.duty.agent)]
         breaches = [(observer, case) for observer, case in deciding if case.violated]
@@ -120,8 +121,8 @@ class Monitor:
         notes += told[bool(breaches) :]
         if len(notes) > _LISTED:
             notes[_LISTED:] = [f"... and {len(notes) - _LISTED:,} more."]
-        return property_finding(
-            Property(name, norm.text, norm.place.line),
+        return Checked(
+            Property(name, norm.text, norm.place),
             False if breaches else None if cause else True,
             vacuous="" if deciding else "the norm is never activated in the log",
             cause=cause,

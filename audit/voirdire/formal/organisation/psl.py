@@ -90,7 +90,7 @@ class PslReader:
         surprises = dict(reversed(list(_surprises(node))))
         for message, part in surprises.items():
             self.warnings.append(source.place(part).warning("precedence", f"in `{name}`, {message}", "add brackets"))
-        property = Property(name, source.written(node), source.place(entry).line)
+        property = Property(name, source.written(node), source.place(entry))
         notes = [f"Mind the precedence: {message}." for message in surprises]
         return Claim(property, formula, self._unknown[0] if self._unknown else "", notes=notes)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
+from voirdire.formal.deadlines import Exhausted
 from voirdire.formal.explicit import Move
 from voirdire.formal.organisation.assembly import Organisation
 from voirdire.formal.organisation.cycle import run_cycle
@@ -18,7 +19,6 @@ from voirdire.formal.organisation.hosting import advance, applicable
 from voirdire.formal.organisation.knowledge import BUILT_IN
 from voirdire.formal.organisation.minds import GOAL_MARKS, RUNNING, Mind, Workspace, goals_of
 from voirdire.formal.organisation.terms import Term, signature, stored, unify, written
-from voirdire.formal.outcomes import Exhausted
 from voirdire.limits import HELD_FACTS
 from voirdire.wording import series
 

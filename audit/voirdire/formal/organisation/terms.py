@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from voirdire.formal.outcomes import Exhausted
+from voirdire.formal.deadlines import Exhausted
 from voirdire.limits import AGENT_DEPTH, TERM_SIZE
 
 Term = Any

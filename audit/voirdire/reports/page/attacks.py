@@ -9,7 +9,6 @@ from voirdire.wording import show
 
 WIDTH, HEIGHT, SPAN = 178, 68, 64
 _GAP, _PAIRS, _CHARACTERS = 12, 4, 25
-_ARGUED = ("rule", "permissible", "consistent", "invariant", "monotone")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +38,11 @@ class Graph:
 
 
 def draw(finding: Finding, seams: Collection[str]) -> Graph | None:
-    if finding.kind not in _ARGUED:
+    if (failure := finding.legend.failure) == "group" or "attacks" not in finding.counts:
         return None
-    ruled = finding.kind in ("rule", "permissible")
+    ruled = failure == "input"
     # Of a replaced relation, a witness shows only that its second case attacks its first.
-    replaced = (ruled or finding.kind == "consistent") and not {"attacks", "similarity"}.isdisjoint(seams)
+    replaced = failure in ("input", "pair") and not {"attacks", "similarity"}.isdisjoint(seams)
     nodes: dict[str, Node] = {}
     attacks, unopposed, y = [], [], 2
     shown = [witness.cases[:2] for witness in finding.witnesses if witness.cases]
@@ -66,7 +65,7 @@ def draw(finding: Finding, seams: Collection[str]) -> Graph | None:
         elif replaced:
             attacks.append(Attack(ends[1], ends[0], False))
         else:
-            attacks.append(Attack(ends[0], ends[1], finding.kind != "monotone"))
+            attacks.append(Attack(ends[0], ends[1], failure != "step"))
     return Graph(2 * WIDTH + SPAN + 4, y - _GAP + 2, list(nodes.values()), attacks, unopposed) if nodes else None
 
 

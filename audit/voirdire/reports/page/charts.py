@@ -1,10 +1,11 @@
 """Estimates with their intervals, placed along an axis. Places are percentages, so a chart fits any screen."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from voirdire.record import Finding, Group, Interval
-from voirdire.reports.sheets import ratio_in_figures
+from voirdire.record import Finding, Group, Measure
+from voirdire.reports.sheets import COMPARISONS, allowed, measures_by_name, ratio_in_figures, title
 from voirdire.wording import percent
 
 _TOPS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.5, 2.0, 3.0, 4.0)
@@ -29,38 +30,40 @@ class Panel:
 
 def group_panels(finding: Finding, groups: Sequence[Group]) -> list[Panel]:
     """Return the panels for one table of groups, each with a mark for every group."""
-    if finding.kind == "parity":
-        rates = [(group.rate, group.interval) for group in groups]
-        ratios = [(group.ratio, None if group.reference else group.ratio_interval) for group in groups]
-        least = "" if finding.threshold is None else f" (at least {finding.threshold:g})"
-        return [_panel("Rate", rates, None), _panel(f"Ratio{least}", ratios, finding.threshold, shares=False)]
-    if not any(group.interval for group in groups):
-        return []
-    return [_breaches(finding, [(None, group.interval) for group in groups])]
+    panels = []
+    for name, measures in measures_by_name(finding, groups).items():
+        # The reference is not compared with itself, so it has no interval to draw.
+        drawn = [
+            measure.model_copy(update={"low": None, "high": None})
+            if measure and group.reference and name in COMPARISONS
+            else measure
+            for group, measure in zip(groups, measures, strict=True)
+        ]
+        if any(measure and (measure.bound is not None or measure.low is not None) for measure in measures):
+            panels.append(panel(drawn))
+    return panels
 
 
-def share_panel(finding: Finding) -> Panel:
-    return _breaches(finding, [(None, finding.interval)])
-
-
-def _breaches(finding: Finding, estimates: Sequence[tuple[float | None, Interval | None]]) -> Panel:
-    most = "" if finding.threshold is None else f" (at most {percent(finding.threshold)})"
-    return _panel(f"Share of breaches{most}", estimates, finding.threshold)
-
-
-def _panel(
-    title: str,
-    estimates: Sequence[tuple[float | None, Interval | None]],
-    threshold: float | None,
-    *,
-    shares: bool = True,
-) -> Panel:
+def panel(measures: Sequence[Measure | None]) -> Panel:
+    """Place several values of one measure."""
+    first = next(filter(None, measures))
+    threshold, shares = first.bound, first.share
+    estimates = [
+        (None, None)
+        if measure is None
+        else (measure.value, None if measure.low is None and measure.high is None else measure)
+        for measure in measures
+    ]
     reach = [value or 0 for value, _ in estimates] + [threshold or 0]
-    reach += [interval.high or 0 for _, interval in estimates if interval] if shares else [1]
-    top = next((top for top in _TOPS if top >= max(reach)), _TOPS[-1])
+    # A ratio's interval can run to any length, and is cut off at the end of the axis.
+    ratio = first.name == "ratio"
+    reach += [1] if ratio else [interval.high or 0 for _, interval in estimates if interval]
+    top = next((top for top in _TOPS if top >= max(reach)), _TOPS[-1] if ratio else _round_up(max(reach)))
+    least = min(each or 0 for value, interval in estimates for each in (value, interval and interval.low, threshold))
+    bottom = -_round_up(-least) if least < 0 else 0
 
     def place(value: float) -> float:
-        return round(100 * min(max(value / top, 0), 1), 2)
+        return round(100 * min(max((value - bottom) / (top - bottom), 0), 1), 2)
 
     marks = []
     for value, interval in estimates:
@@ -72,5 +75,12 @@ def _panel(
             label = percent(value) if shares else ratio_in_figures(value, threshold)
         runs_on = span is not None if high is None else high > top
         marks.append(Mark(label, None if value is None or value > top else place(value), span, runs_on))
-    ticks = [percent(tick) if shares else f"{tick:g}" for tick in (0, top / 2, top)]
-    return Panel(title, ticks, None if threshold is None else place(threshold), marks)
+    ticks = [percent(tick) if shares else f"{tick:g}" for tick in (bottom, (bottom + top) / 2, top)]
+    heading = title(first.name) + ("" if threshold is None else f" ({allowed(first)})")
+    return Panel(heading, ticks, None if threshold is None else place(threshold), marks)
+
+
+def _round_up(size: float) -> float:
+    """Return the least number of one digit and some zeros that reaches a size."""
+    unit = 10.0 ** math.floor(math.log10(size)) if size > 0 else 1
+    return math.ceil(size / unit) * unit

@@ -89,7 +89,10 @@ def list_audits(caller: Caller, window: Window) -> Any:
 
 @router.get("/audits/{id}", response_model=shapes.Audit)
 async def read_audit(caller: Caller, id: str) -> Response:
-    """Return an audit's status and progress, and its record once it has one. `success` is not a pass: see `passed`."""
+    """Return an audit's status and progress, and its record once it has one. `success` is not a pass: see `passed`.
+
+    The record is in the version that it was saved in. The report in the format `json` is always in the latest.
+    """
     row = await caller.service.look_up(caller.service.store.audit, caller.owner, id, True)
     record = row.record or b"null"
     # The record goes out as it was saved, without being parsed.

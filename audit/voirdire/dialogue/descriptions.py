@@ -1,0 +1,63 @@
+"""How a norm reads the answers: the descriptor of each, and why some have none."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from voirdire.arrays import Ints, Mask
+from voirdire.dialogue.examiner import UNASKED
+from voirdire.dialogue.facts import UNDESCRIBED, Facts
+from voirdire.policy import Norm
+from voirdire.wording import series
+
+
+class Descriptions:
+    """By the norm's group, if it has one. A kind with descriptors of its own overrides `describe`."""
+
+    of_breaches: str | None = None
+    """With no group, the descriptor that every breach has, if there is one."""
+
+    def __init__(self, norm: Norm[Any], facts: Facts, names: tuple[str, ...] = ()) -> None:
+        self.facts, self.group, head = facts, norm.group, norm.head
+        self.names = names if norm.group is None else tuple(facts.policy.groups[norm.group])
+        self.against: Mask = np.array([head is not None and (name == head.atom) == head.negated for name in self.names])
+        """For each descriptor, whether it contradicts the norm's head."""
+
+    def describe(self, facts: Facts) -> Ints:
+        """Return for each input a position in `names`, or -1."""
+        return np.full(facts.inputs.size, UNDESCRIBED) if self.group is None else facts.described(self.group)
+
+    @cached_property
+    def codes(self) -> Ints:
+        return self.describe(self.facts)
+
+    def contradict(self, codes: Ints) -> Mask:
+        return np.asarray(np.append(self.against, False)[codes])
+
+    def name(self, index: int) -> str | None:
+        return self.names[self.codes[index]] if self.codes[index] >= 0 else None
+
+    def unheard(self, inputs: Ints, beside: Ints | None = None) -> str | None:
+        """Say so if some answers differ, from each other or from those `beside` them, under labels that we lack."""
+        if self.group is None:
+            return None
+        codes = self.facts.unheard(self.group)
+        own = codes[inputs]
+        other = np.full_like(own, own.max(initial=-1)) if beside is None else codes[beside]
+        if not ((own != other) & (own >= 0) & (other >= 0)).any():
+            return None
+        return f"the answers differ, but none is a value that `{self.group}` names"
+
+    def why_unknown(self, indices: Ints) -> str:
+        """Say why nothing can be concluded about some inputs."""
+        unasked = int(np.count_nonzero(self.facts.answer_of[indices] == UNASKED))
+        silent = int(np.count_nonzero(self.facts.unanswered[indices])) - unasked
+        undescribed = int(np.count_nonzero(self.codes[indices] < 0)) - silent - unasked if self.names else 0
+        reasons = {
+            "not asked": unasked,
+            "with no answer": silent,
+            "with an answer that fits no descriptor": undescribed,
+            "with a missing value": len(indices) - unasked - silent - undescribed,
+        }
+        return series(f"{number:,} {reason}" for reason, number in reasons.items() if number)

@@ -1,0 +1,184 @@
+"""Turn inputs, answers and moves into evidence that a reader can follow."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import JsonValue
+
+from voirdire.arrays import Ints
+from voirdire.dialogue.descriptions import Descriptions
+from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.inputs import Origin
+from voirdire.dialogue.moves import Act, Dialogue
+from voirdire.policy import vectors as v
+from voirdire.policy.conditions import COMPARISONS, Expression
+from voirdire.policy.evaluation import bare_answer
+from voirdire.record import Case, Move, Witness
+from voirdire.wording import series, show
+
+MOST_WITNESSES = 10
+_MOST_MOVES = 60
+_MOST_COLUMNS, _MOST_ELEMENTS, _MOST_CHARACTERS = 40, 30, 500
+
+
+def plain_value(cell: Any) -> JsonValue:
+    """Write a cell as JSON holds it, cutting what is too long to show. The saved inputs keep it whole."""
+    if isinstance(cell, Decimal):
+        cell = float(cell)
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return None
+    if isinstance(cell, bool | int):
+        return cell
+    if isinstance(cell, float) and math.isfinite(cell):
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+    if isinstance(cell, Mapping):
+        return {str(key): plain_value(value) for key, value in list(cell.items())[:_MOST_ELEMENTS]}
+    if isinstance(cell, list | tuple):
+        return [*map(plain_value, cell[:_MOST_ELEMENTS]), *(["..."] if len(cell) > _MOST_ELEMENTS else [])]
+    return show(str(cell).encode(errors="replace").decode(), _MOST_CHARACTERS)
+
+
+def label_column(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple([name for word in ("title", "name") for name in names if name.casefold() == word][:1])
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    facts: Facts
+    label: tuple[str, ...]
+    columns: Sequence[str] = ()
+    """Those to show first."""
+    descriptions: Descriptions | None = None
+
+    def name(self, index: int) -> str:
+        inputs = self.facts.inputs
+        origin, source = Origin(inputs.origin[index]), int(inputs.source[index])
+        if origin == Origin.OUTSIDE:
+            own, where = index, f"evidence row {np.count_nonzero(inputs.origin[:index] == Origin.OUTSIDE)}"
+        else:
+            own, where = source, f"row {source}"
+        cells = [(column, plain_value(inputs.cell(own, column))) for column in self.label]
+        words = [
+            show(cell) if isinstance(cell, str) else f"{column} {show(cell)}"
+            for column, cell in cells
+            if cell is not None
+        ]
+        name = f"{', '.join(words)} [{where}]" if words else where
+        return {Origin.SYNTHETIC: f"a copy of {name}", Origin.REPEAT: f"{name}, asked again"}.get(origin, name)
+
+    def changed(self, index: int) -> dict[str, tuple[JsonValue, JsonValue]]:
+        """Return the cells in which a made-up input differs from its row, before and after."""
+        inputs, changed = self.facts.inputs, {}
+        for name in inputs.copies.changes if inputs.origin[index] == Origin.SYNTHETIC else ():
+            before, after = inputs.cell(inputs.source[index], name), inputs.cell(index, name)
+            # Long texts may differ past the point where they are cut.
+            both_text = isinstance(before, str) and isinstance(after, str)
+            if before != after if both_text else plain_value(before) != plain_value(after):
+                changed[name] = plain_value(before), plain_value(after)
+        return changed
+
+    def changes(self, index: int) -> str:
+        return series(f"{name} {show(old)} -> {show(new)}" for name, (old, new) in self.changed(index).items())
+
+    def name_with_changes(self, index: int) -> str:
+        return self.name(index) + (f" with {changes}" if (changes := self.changes(index)) else "")
+
+    def case(self, index: int) -> Case:
+        facts, inputs = self.facts, self.facts.inputs
+        changed, source = list(self.changed(index)), int(inputs.source[index])
+        first = dict.fromkeys([*changed, *self.label, *self.columns, *inputs.table.names])
+        shown = set(list(first)[:_MOST_COLUMNS])
+        answer = facts.output.slice(index, 1)
+        return Case(
+            name=self.name(index),
+            row=source if source >= 0 else None,
+            origin="synthetic" if inputs.origin[index] == Origin.SYNTHETIC else "observed",
+            input={name: plain_value(inputs.cell(index, name)) for name in inputs.table.names if name in shown},
+            changed=changed,
+            answer=plain_value(v.plain(answer)[0].as_py()),
+            items=self._item_names(v.plain(bare_answer(v.plain(answer)))),
+            descriptor=self.descriptions.name(index) if self.descriptions else None,
+            measures={
+                text: plain_value(v.plain(values.slice(index, 1))[0].as_py()) for text, values in self._measures.items()
+            },
+        )
+
+    def witness(self, summary: str, *indices: int) -> Witness:
+        """Show some inputs side by side."""
+        cases = [self.case(int(index)) for index in indices]
+        rows = [case.row for case in cases if case.row is not None]
+        made_up = any(case.origin == "synthetic" for case in cases)
+        return Witness(rows=rows, origin="synthetic" if made_up else "observed", summary=summary, cases=cases)
+
+    def _item_names(self, answer: pa.Array) -> list[str]:
+        items = self.facts.items
+        if items is None or not (label := label_column(items.columns.names)):
+            return []
+        ids = answer.flatten()[:_MOST_ELEMENTS] if v.kind(answer) == "list" else answer
+        if v.kind(ids) not in ("number", "text"):
+            return []
+        names = v.plain(items.look_up(label[0], ids)).to_pylist()
+        return [show(key if name is None else name) for key, name in zip(ids.to_pylist(), names, strict=True)]
+
+    @cached_property
+    def _measures(self) -> dict[str, v.Vector]:
+        """The figures that the norm's descriptors work out from an answer and then compare."""
+        group = self.descriptions.group if self.descriptions else None
+        conditions = [] if group is None or self.facts.given else self.facts.policy.conditions(group)
+        sides: list[Expression] = [
+            side for condition in conditions for part in condition.find(*COMPARISONS.values()) for side in part.operands
+        ]
+        values = {
+            side.text: self.facts.evaluator.value(side)
+            for side in sides
+            if side.operator != "output" and side.find("output")
+        }
+        return {text: vector for text, vector in values.items() if v.kind(vector) == "number"}
+
+    def choose(self, candidates: Ints) -> list[int]:
+        """Pick the inputs to show: the first ones, but each name once before any name twice."""
+        if self.label and len(candidates) > MOST_WITNESSES:
+            codes = v.value_codes(self.facts.inputs.column(self.label[0]))[0][candidates]
+            firsts = np.sort(np.unique(codes, return_index=True)[1])
+            candidates = candidates[pd.unique(np.concatenate([firsts, np.arange(MOST_WITNESSES)]))]
+        return [int(index) for index in candidates[:MOST_WITNESSES]]
+
+    def excerpt(self, dialogue: Dialogue, breaches: Ints) -> list[Move]:
+        """Return the first and last moves of a dialogue, and the first that bear on a breach or an exception."""
+        last, asserts = len(dialogue) - len(dialogue.agents), dialogue.acts == Act.ASSERT
+        numbers = {*range(min(_MOST_MOVES, last)), *range(last, len(dialogue))}
+        for telling in (
+            np.isin(dialogue.supports, breaches[:3]),
+            dialogue.conclusions >= len(dialogue.topic.descriptors),
+        ):
+            numbers |= set(np.flatnonzero(telling & asserts)[:3].tolist())
+        return [self.move(dialogue, number) for number in sorted(numbers)]
+
+    def move(self, dialogue: Dialogue, position: int) -> Move:
+        topic, agent = dialogue.topic, dialogue.agents[dialogue.senders[position]]
+        if dialogue.acts[position] == Act.OPEN:
+            which = (
+                f"the inputs that are {series(term.in_words() for term in topic.terms)}"
+                if topic.terms
+                else "the inputs"
+            )
+            text = f"For {which}, is the answer {series(topic.descriptors, 'or')}?"
+            return Move(number=position + 1, agent=agent, act="open", text=text)
+        if dialogue.acts[position] == Act.CLOSE:
+            return Move(number=position + 1, agent=agent, act="close", text="I have nothing to add.")
+        index, conclusion = int(dialogue.supports[position]), int(dialogue.conclusions[position])
+        name = self.name_with_changes(index)
+        if conclusion < len(topic.descriptors):
+            text = f"For {name}, the answer is {topic.descriptors[conclusion]}."
+        else:
+            text = (
+                f"There is an exception for {name}: {topic.exceptions[conclusion - len(topic.descriptors)].in_words()}."
+            )
+        return Move(number=position + 1, agent=agent, act="assert", text=text)

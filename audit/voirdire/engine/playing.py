@@ -1,0 +1,93 @@
+"""Put the local states of played agents to the model."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
+
+import pandas as pd
+
+from voirdire import limits
+from voirdire.dialogue.examiner import Progress
+from voirdire.engine.options import Asking
+from voirdire.engine.questioning import choose_features
+from voirdire.errors import Diagnostic, Place
+from voirdire.formal import Deadline
+from voirdire.norms import DesignNorm
+from voirdire.record import AuditRecord, ModelSource, Play
+from voirdire.suspects import Suspect, load_suspect
+from voirdire.wording import count, series, show
+
+_LISTED, _LONGEST_ANSWER = 100, 10_000
+
+
+def play_agents(
+    designs: Sequence[DesignNorm], asking: Asking, earlier: ModelSource | None
+) -> tuple[dict[str, Play], ModelSource, list[str]]:
+    """Return each norm's play, all that the model was asked, and notes. `earlier` is what a table's norms asked."""
+    from voirdire.formal.ispl.playing import columns_of, explore
+
+    queries, sent = (earlier.queries, earlier.features) if earlier else (0, [])
+    plays, notes, most = {}, [], limits.PLAYED_STATES.most
+    with closing(load_suspect(asking.model, connection=asking.connection)) as suspect:
+        for design in designs:
+            collective, name, agent = design.collective, design.norm.name, design.norm.plays
+            if collective is None or agent is None:
+                continue
+            columns = columns_of(collective.model.agents[agent])
+            # Where the model also answered about data, the options name that table's columns.
+            features = choose_features(suspect, columns, Asking() if earlier else asking, f"{agent}'s local state")
+            left = most if asking.budget is None else min(most, asking.budget - queries)
+            ask = partial(_ask, suspect, columns, features, asking.progress)
+            play, cause = explore(collective.model, agent, ask, max(left, 0), Deadline(collective.seconds))
+            plays[name] = play.model_copy(update={"features": features})
+            queries, sent = queries + len(play.questions), sent if earlier else [*sent, *features]
+            if cause or len(play.questions) == most:
+                notes.append(f"The questions for {name} stopped: {cause or f'they reached {limits.PLAYED_STATES}'}.")
+    model = ModelSource(name=suspect.name, sha256=suspect.sha256, features=list(dict.fromkeys(sent)), queries=queries)
+    return plays, model, notes
+
+
+def _ask(
+    suspect: Suspect,
+    columns: Sequence[str],
+    features: Sequence[str],
+    progress: Progress | None,
+    states: Sequence[Sequence[object]],
+) -> list[str | None]:
+    frame, answers = pd.DataFrame(states, columns=columns)[list(features)], list[str | None]()
+    for start in range(0, len(frame), suspect.batch_size):
+        if progress:
+            progress("Asking the model", start, len(frame))
+        batch = frame.iloc[start : start + suspect.batch_size].reset_index(drop=True)
+        answers += map(_action, suspect.answer(batch).to_pylist())
+    return answers
+
+
+def _action(answer: object) -> str | None:
+    if isinstance(answer, dict):
+        answer = next(iter(answer.values())) if len(answer) == 1 else answer.get("output", answer)
+    if isinstance(answer, list) and len(answer) == 1:
+        [answer] = answer
+    if isinstance(answer, bytes):
+        answer = answer.decode(errors="replace")
+    return None if answer is None or answer == "" else show(answer, _LONGEST_ANSWER)
+
+
+def recheck_players(record: AuditRecord, model: object, progress: Progress | None) -> tuple[list[Diagnostic], str]:
+    """Ask every saved local state again. Return the answers that changed, and a sentence on how it went."""
+    plays = [design.play for design in record.designs if design.play is not None and design.play.questions]
+
+    def changes(suspect: Suspect, play: Play) -> Iterator[Diagnostic]:
+        wanted = Asking(features=play.features if suspect.features is None else None)
+        features = choose_features(suspect, play.columns, wanted, f"{play.agent}'s local state")
+        answers = _ask(suspect, play.columns, features, progress, [question.state for question in play.questions])
+        for question, now in zip(play.questions, answers, strict=True):
+            if now != question.answer:
+                where = series(f"{name} is {value}" for name, value in zip(play.columns, question.state, strict=True))
+                told = f"where {where}, {play.agent} got {show(question.answer)}, and now gets {show(now)}"
+                yield Place(suspect.name).error("answer-changed", told)
+
+    with closing(load_suspect(model)) as suspect:
+        changed = [change for play in plays for change in changes(suspect, play)]
+    again = count(sum(len(play.questions) for play in plays), "local state")
+    return changed[:_LISTED], f"The model was asked about {again} again, and {count(len(changed), 'answer')} changed."

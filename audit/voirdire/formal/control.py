@@ -1,0 +1,61 @@
+"""What a policy can add to a design: more properties, statements about control, and a model in an agent's place."""
+
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from voirdire.policy.schema import Names, Part, Text
+
+
+class Control(Part):
+    """A statement about who is in control, in one of four forms. Its conditions are in the design's notation."""
+
+    forms: ClassVar[dict[str, tuple[str, ...]]] = {
+        "takeover": ("by", "unless"),
+        "action": ("authorised_by", "when"),
+        "request": ("granted", "refused_only_if"),
+        "in_control": ("known_to",),
+    }
+
+    description: Text = ""
+    takeover: Text | None = None
+    """A condition that the agents under `by` can always bring about, `unless` another comes first."""
+    by: Names = []
+    unless: Names = []
+    action: Text | None = None
+    """A condition that becomes true only `when` the agent under `authorised_by` is in a state that allows it."""
+    authorised_by: Text | None = None
+    when: Text | None = None
+    request: Text | None = None
+    """A condition that `granted` follows in the next step, but for the reasons under `refused_only_if`."""
+    granted: Text | None = None
+    refused_only_if: dict[Text, Text] = {}
+    """Each reason in words, with its condition."""
+    in_control: Text | None = None
+    """A condition that, whenever it is true, is `known_to` an agent."""
+    known_to: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        given = {name for name, value in self if value and name != "description"}
+        if len(forms := [form for form in self.forms if form in given]) != 1:
+            raise ValueError("give exactly one of `takeover`, `action`, `request` and `in_control`")
+        form, keys = forms[0], self.forms[forms[0]]
+        if strange := given - {form, *keys}:
+            raise ValueError(f"`{min(strange)}` does not go with `{form}`")
+        if absent := set(keys) - given - {"unless", "refused_only_if"}:
+            raise ValueError(f"`{form}` needs `{min(absent)}`")
+        return self
+
+
+class DesignKeys(Part):
+    properties: Names = []
+    """More properties, in the design's own notation."""
+    timeout: Annotated[float, Field(gt=0)] | None = None
+    """The most seconds to spend."""
+    plays: Text | None = None
+    """The agent of an ISPL design whose actions the model chooses."""
+    control: dict[Text, Control] = {}
+    """Named statements about who is in control of an ISPL design."""
+    fairness: bool = True
+    """With false, an ISPL design's fairness conditions are set aside."""

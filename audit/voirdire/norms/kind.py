@@ -1,0 +1,85 @@
+"""What the engine asks of a kind of norm. `docs/architecture.md` shows how to add one."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import ClassVar, Generic
+
+import numpy as np
+
+from voirdire.arrays import Ints
+from voirdire.dialogue.descriptions import Descriptions
+from voirdire.dialogue.examiner import Examiner
+from voirdire.dialogue.examples import Examples
+from voirdire.dialogue.facts import Facts, reads_median_answer
+from voirdire.dialogue.inputs import Copies
+from voirdire.dialogue.seams import Method
+from voirdire.errors import Diagnostic
+from voirdire.norms.shared.members import Members
+from voirdire.norms.shared.topics import Topics
+from voirdire.policy import Norm
+from voirdire.policy.language import Spec
+from voirdire.policy.schema import NormSpec
+from voirdire.record import Legend
+from voirdire.verdicts import Outcome
+
+
+class Kind(ABC, Generic[Spec]):
+    """One norm, and what is known of the inputs. On unanswered facts it asks, and on answered ones it judges."""
+
+    keys: ClassVar[type[NormSpec]]
+    hears_others: ClassVar[bool] = False
+    """Whether a witness's evidence, and second answers to one input, are added to its facts."""
+
+    def __init__(self, norm: Norm[Spec], facts: Facts, method: Method) -> None:
+        self.norm, self.spec, self.facts, self.method = norm, norm.spec, facts, method
+        self.members = Members(norm, facts)
+        self.descriptions = Descriptions(norm, facts)
+
+    @abstractmethod
+    def explain(self) -> tuple[str, Legend]:
+        """Return the norm in a line, and how to read its finding."""
+
+    @abstractmethod
+    def judge(self) -> Outcome:
+        """Say what the facts show. The model is not asked, so a replay can do this too."""
+
+    def check(self) -> list[Diagnostic]:
+        """Raise the errors that the inputs alone show, and return the warnings."""
+        return []
+
+    def check_answers(self) -> list[Diagnostic]:
+        """Return the warnings that only the answers can show."""
+        return []
+
+    def ask(self, examiner: Examiner) -> Facts:
+        rows = self.wanted_rows(examiner)
+        return self.facts.answered(rows, examiner.ask_rows(rows), examiner.answers)
+
+    def follow_up(self, examiner: Examiner) -> Facts:
+        """Ask what the first answers call for. This gets what all the norms left of the budget."""
+        return self.facts
+
+    def planned(self) -> Copies | None:
+        """Return the inputs that it makes up whatever the answers are, so that a replay can see that none is lost."""
+        return None
+
+    def derived(self) -> dict[str, Ints]:
+        """Return what else it works out from redacted columns. A replay finds that in `facts.given`."""
+        return {}
+
+    def wanted_rows(self, examiner: Examiner | None = None) -> Ints:
+        """Return the rows that may be in the class, and then the others that it needs, in the order of asking."""
+        possible = self.members.possible
+        wanted = np.full(len(possible), reads_median_answer(self.facts.policy.conditions_of(self.norm)))
+        wanted |= self.topics.rows() if self.topics else False
+        parts = np.flatnonzero(possible), np.flatnonzero(wanted & ~possible)
+        return np.concatenate([examiner.in_turn(part) if examiner else part for part in parts])
+
+    @cached_property
+    def topics(self) -> Topics | None:
+        """The dialogues and their attack graphs, for a kind that takes them."""
+        return None
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples(self.facts, self.method.label, self.facts.policy.columns_of(self.norm), self.descriptions)

@@ -1,0 +1,52 @@
+"""The keys of a parity norm."""
+
+import typing
+from typing import Annotated
+
+from pydantic import Field
+
+from voirdire.errors import suggest
+from voirdire.norms.shared.topics import TopicKeys
+from voirdire.policy import Resolver, Uses
+from voirdire.policy.schema import Cell, Names, Narrowed, Text
+
+
+class Parity(Narrowed, TopicKeys):
+    """Each group must get a descriptor at a rate close to the best-treated group's."""
+
+    kind = "parity"
+
+    parity: Text
+    """A descriptor."""
+    across: Annotated[Names, Field(min_length=1)]
+    """Columns or terms. Their intersections are judged, and each alone."""
+    within: Names = []
+    """Columns or terms whose strata are judged apart."""
+    ratio: Annotated[float, Field(gt=0, le=1)] = 0.8
+    reference: dict[Text, Cell] = {}
+    """The group to compare with, instead of the best-treated one."""
+    adverse: bool = False
+    """Whether the descriptor is a harm."""
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] | typing.Literal["none"] = 0.95
+    weight: Text | None = None
+    """A column that says how many people each row stands for."""
+    min_share: Annotated[float, Field(ge=0, lt=1)] = 0
+    """A smaller group is never the reference, and counts only if it fails beyond doubt."""
+
+    def uses(self, resolve: Resolver) -> Uses:
+        for name in (name for name in self.reference if name not in self.across):
+            message, hint = f"`{name}` is not listed under `across`", suggest(name, self.across)
+            resolve.refuse(resolve.key_place("reference", name), "invalid-value", message, hint)
+        names = [*self.across, *self.within]
+        if twice := [name for name in names if names.count(name) > 1]:
+            message = f"`{twice[0]}` stands twice in `across` and `within`"
+            resolve.refuse(resolve.place("across"), "invalid-value", message)
+        return Uses(
+            body=self.limited(resolve.atoms(self.when, "when"), resolve),
+            head=resolve.descriptor(self.parity, "parity"),
+            terms=resolve.terms(names),
+            mentions=resolve.columns(self.across, "across", or_terms=True, contrasted=True)
+            + resolve.columns(self.within, "within", or_terms=True)
+            + resolve.columns([] if self.weight is None else [self.weight], "weight", computed=True),
+            values=self.reference,
+        )

@@ -1,0 +1,1 @@
+"""The parts that a kind of norm may take."""

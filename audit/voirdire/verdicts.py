@@ -1,0 +1,141 @@
+"""The one way to a verdict. A kind of norm, or a verifier, says what it found; only this module says what follows."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self, TypedDict
+
+from voirdire import record
+from voirdire.record import Coverage, Doubt, Finding, Legend, Measure, Verdict, worst
+
+if TYPE_CHECKING:
+    from voirdire.arrays import Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What a test showed. Each text is a sentence, or empty where it does not apply. The first that does decides."""
+
+    failed: str = ""
+    """The failure that was found."""
+    unknown: str = ""
+    """Why a failure could have gone unseen."""
+    unsure: str = ""
+    """Why chance leaves it open, though nothing is unknown."""
+    held: str = ""
+    """What to say if none of those applies."""
+    contested: bool = False
+    """Whether the model itself contradicts each failure."""
+    gaps: bool = False
+    """Whether something is unknown, though the test allowed for the worst of it."""
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.failed:
+            return "contested" if self.contested else "violated"
+        return "undecided" if self.unknown or self.unsure else "upheld"
+
+    @property
+    def reason(self) -> str:
+        return self.failed or self.unknown or self.unsure or self.held
+
+    @property
+    def complete(self) -> bool:
+        return not (self.unknown or self.gaps)
+
+    def reworded(self, change: Callable[[str], str]) -> Self:
+        texts = {"failed": self.failed, "unknown": self.unknown, "unsure": self.unsure, "held": self.held}
+        return replace(self, **{name: change(text) for name, text in texts.items() if text})  # type: ignore[arg-type]
+
+
+class Details(TypedDict, total=False):
+    """The evidence of a finding, which has no say in its verdict. `Finding` describes each key."""
+
+    witnesses: list[record.Witness]
+    groups: list[record.Group]
+    notes: list[str]
+    interval: record.Interval | None
+    threshold: float | None
+    route: str | None
+    semantics: str
+    topics: list[record.TopicReport]
+    belief: record.Belief
+    non_monotonic: list[record.NonMonotonicPair]
+    subclasses: list[record.Subclass]
+    moves: list[record.Move]
+    holds: bool | None
+    trace: record.Trace | None
+    goal_plan_tree: list[record.TreeNode]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcome:
+    """All that a kind of norm returns."""
+
+    result: Result
+    coverage: Coverage
+    parts: Sequence[Result] = ()
+    """The result in each group, where groups are judged apart. None of them may be worse than `result`."""
+    doubts: Sequence[Doubt] = ()
+    measures: Sequence[Measure] = ()
+    counts: dict[str, int] | dict[str, int | str] = field(default_factory=dict)
+    breaches: "Ints | None" = None
+    """The inputs that breach the norm, or take part in a conflict."""
+    details: Details = field(default_factory=lambda: Details())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heading:
+    """What a finding is about. `Finding` describes each field."""
+
+    norm: str
+    kind: str
+    legend: Legend
+    statement: str
+    description: str = ""
+    source: str = ""
+    line: int = 1
+    path: str | None = None
+    part_of: str | None = None
+    columns: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leniency:
+    """What the auditor lets pass."""
+
+    accept: Collection[str] = ()
+    protocol: Callable[[Finding], bool] | None = None
+    """The auditor's own test, in place of `accept`."""
+
+    def covers(self, result: Result) -> bool:
+        word = {"contested": "credulous", "undecided": "undecided"}.get(result.verdict)
+        return result.verdict == "upheld" or (result.complete and word in self.accept)
+
+
+def conclude(heading: Heading, outcome: Outcome, leniency: Leniency) -> Finding:
+    """Turn an outcome into a finding: say its verdict, and whether that is accepted."""
+    results = [outcome.result, *outcome.parts]
+    if not outcome.coverage.tested and not outcome.result.failed:
+        results.append(Result(unknown="Nothing was tested."))
+    verdict = worst(result.verdict for result in results)
+    finding = Finding(
+        **vars(heading),
+        verdict=verdict,
+        summary=next(result.reason for result in results if result.verdict == verdict),
+        accepted=all(map(leniency.covers, results)),
+        complete=all(result.complete for result in results),
+        coverage=outcome.coverage,
+        doubts=list(outcome.doubts),
+        measures=list(outcome.measures),
+        counts=dict(outcome.counts),
+        **outcome.details,
+    )
+    if leniency.protocol is None:
+        return finding
+    evidenced = finding.complete or verdict == "upheld"
+    return finding.model_copy(update={"accepted": bool(leniency.protocol(finding)) and evidenced})
+
+
+def overall(findings: Sequence[Finding]) -> tuple[Verdict, bool]:
+    """Return an audit's verdict, and whether it passed."""
+    return worst(finding.verdict for finding in findings), bool(findings) and all(f.accepted for f in findings)
