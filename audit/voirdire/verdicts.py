@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self, TypedDict
 
 from voirdire import record
 from voirdire.record import Coverage, Doubt, Finding, Legend, Measure, Verdict, worst
+from voirdire.wording import capital
 
 if TYPE_CHECKING:
     from voirdire.arrays import Ints
@@ -27,6 +28,8 @@ class Result:
     """Whether the model itself contradicts each failure."""
     gaps: bool = False
     """Whether something is unknown, though the test allowed for the worst of it."""
+    acceptable: bool = True
+    """Whether `accept` may cover it."""
 
     @property
     def verdict(self) -> Verdict:
@@ -45,6 +48,15 @@ class Result:
     def reworded(self, change: Callable[[str], str]) -> Self:
         texts = {"failed": self.failed, "unknown": self.unknown, "unsure": self.unsure, "held": self.held}
         return replace(self, **{name: change(text) for name, text in texts.items() if text})  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """A doubt as a kind raises it, before the auditor has had a say. Both texts are clauses."""
+
+    code: str
+    cause: str
+    remedy: str
 
 
 class Details(TypedDict, total=False):
@@ -75,7 +87,11 @@ class Outcome:
     coverage: Coverage
     parts: Sequence[Result] = ()
     """The result in each group, where groups are judged apart. None of them may be worse than `result`."""
-    doubts: Sequence[Doubt] = ()
+    thin: str = "give the other inputs what they lack, or narrow the class with `when`"
+    """What would widen the coverage, should under half of the class have been tested."""
+    enough: int | None = None
+    """Where most inputs rightly cannot be tested: how many are enough, whatever their share."""
+    doubts: Sequence[Reservation] = ()
     measures: Sequence[Measure] = ()
     counts: dict[str, int] | dict[str, int | str] = field(default_factory=dict)
     breaches: "Ints | None" = None
@@ -104,19 +120,36 @@ class Leniency:
     """What the auditor lets pass."""
 
     accept: Collection[str] = ()
+    despite: Collection[str] = ()
+    """The codes of the doubts that are set aside."""
+    gate: bool = True
     protocol: Callable[[Finding], bool] | None = None
     """The auditor's own test, in place of `accept`."""
 
     def covers(self, result: Result) -> bool:
         word = {"contested": "credulous", "undecided": "undecided"}.get(result.verdict)
-        return result.verdict == "upheld" or (result.complete and word in self.accept)
+        return result.verdict == "upheld" or (result.complete and result.acceptable and word in self.accept)
+
+
+def _reservations(outcome: Outcome) -> list[Reservation]:
+    """Return the first doubt of each code, that of a thin coverage included."""
+    tested, size = outcome.coverage.tested, outcome.coverage.of
+    raised = list(outcome.doubts)
+    if 0 < tested < min(size / 2, outcome.enough or size):
+        raised.append(Reservation("thin-coverage", f"only {tested:,} of {size:,} inputs could be tested", outcome.thin))
+    return [each for i, each in enumerate(raised) if all(each.code != earlier.code for earlier in raised[:i])]
 
 
 def conclude(heading: Heading, outcome: Outcome, leniency: Leniency) -> Finding:
     """Turn an outcome into a finding: say its verdict, and whether that is accepted."""
-    results = [outcome.result, *outcome.parts]
+    results, raised = [outcome.result, *outcome.parts], _reservations(outcome)
     if not outcome.coverage.tested and not outcome.result.failed:
         results.append(Result(unknown="Nothing was tested."))
+    standing = [each.cause for each in raised if each.code not in leniency.despite]
+    if standing and outcome.result.verdict != "violated":
+        # It comes before what is merely unsure: more rows would not help.
+        doubted = Result(unknown=f"No failure was found, but {'; and '.join(standing)}.")
+        results.insert(bool(outcome.result.unknown), doubted)
     verdict = worst(result.verdict for result in results)
     finding = Finding(
         **vars(heading),
@@ -125,7 +158,11 @@ def conclude(heading: Heading, outcome: Outcome, leniency: Leniency) -> Finding:
         accepted=all(map(leniency.covers, results)),
         complete=all(result.complete for result in results),
         coverage=outcome.coverage,
-        doubts=list(outcome.doubts),
+        gate=leniency.gate,
+        doubts=[
+            Doubt(code=r.code, message=f"{capital(r.cause)}: {r.remedy}.", set_aside=r.code in leniency.despite)
+            for r in raised
+        ],
         measures=list(outcome.measures),
         counts=dict(outcome.counts),
         **outcome.details,
@@ -138,4 +175,4 @@ def conclude(heading: Heading, outcome: Outcome, leniency: Leniency) -> Finding:
 
 def overall(findings: Sequence[Finding]) -> tuple[Verdict, bool]:
     """Return an audit's verdict, and whether it passed."""
-    return worst(finding.verdict for finding in findings), bool(findings) and all(f.accepted for f in findings)
+    return worst(finding.verdict for finding in findings), bool(findings) and not any(f.blocks for f in findings)

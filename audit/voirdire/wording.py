@@ -16,6 +16,10 @@ def series(words: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def percent(share: float) -> str:
     """Write a share so that nothing short of none or all reads as 0% or 100%."""
     for digits in (1, 2, 3, 4, 6):

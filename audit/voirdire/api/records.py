@@ -68,7 +68,7 @@ class Record(AuditRecord):
         """Raise `VerdictError`, with a line for each finding that stands in the way, unless the audit passed."""
         if not self.passed:
             path = self.policy.path if self.policy else self.designs[0].files[0].name if self.designs else "<audit>"
-            failed = [finding for finding in self.findings if not finding.accepted]
+            failed = [finding for finding in self.findings if finding.blocks]
             raise VerdictError(*(Place(path, f.line).error(f.verdict, f"{f.norm}: {f.summary}") for f in failed))
 
     def __eq__(self, other: object) -> bool:

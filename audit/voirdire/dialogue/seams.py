@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from voirdire.record import Finding
+from voirdire.record import FORMAT_VERSION, Finding
 
 TopicGenerator = Callable[[str, tuple[str, ...]], Iterable[Sequence[str] | Mapping[str, Sequence[str]]]]
 DescriptionMap = Callable[[str, pd.DataFrame, list[Any]], Iterable[str | None] | None]
@@ -43,3 +43,5 @@ class Method:
     """By redacted column, the pseudonym of each value that a norm looks for."""
     features: tuple[str, ...] = ()
     """The columns that the model is sent."""
+    judged_by: int = FORMAT_VERSION
+    """The version of the record whose rules apply. Only a replay asks for an earlier one."""

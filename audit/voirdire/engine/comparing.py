@@ -60,7 +60,7 @@ def compare(old: Side, new: Side) -> Comparison:
 
 
 def _regression(a: Finding | None, b: Finding, tally: dict[str, Any], by_group: dict[str, Any]) -> str | None:
-    if b.accepted:
+    if not b.blocks:
         return None
     if a is None or a.accepted:
         return f"it is {b.verdict}, and {'is new' if a is None else 'passed before'}"

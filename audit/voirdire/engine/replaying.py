@@ -30,7 +30,10 @@ _SUBSTANCE: dict[str, Any] = {
     "topics": {"__all__": {"terms", "arguments", "attacks", "status", "descriptors"}},
     "groups": {"__all__": {"group", "stratum", "size", "selected", "rate", "ratio", "verdict"}},
 }
-_SINCE_2: dict[str, Any] = {"coverage": True, "measures": True, "doubts": {"__all__": {"code", "set_aside"}}}
+_SINCE_2: dict[str, Any] = {
+    **dict.fromkeys(["gate", "coverage", "measures"], True),
+    "doubts": {"__all__": {"code", "set_aside"}},
+}
 
 
 @dataclass
@@ -162,6 +165,11 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
     if facts.given and not record.redacted and "describe" not in record.seams:
         review.mismatch(f"{norm.name}: the values of {series(facts.given)} are saved in place of being derived")
     fresh, heard = judge(norm, facts, method)
+    if record.judged_by == 1:
+        if saved.accepted and not fresh.accepted:
+            review.notes.append(f"Warning: by today's rules, {norm.name} would be {fresh.verdict}. {fresh.summary}")
+        method = replace(method, judged_by=1)
+        fresh, heard = judge(_as_in_version_1(norm, saved), facts, method)
     # A search that found a breach has shrunk it, and has nothing left to hide.
     if Origin.SYNTHETIC not in facts.inputs.origin[heard.breaches]:
         _check_copies(review, norm, facts, method)
@@ -178,6 +186,12 @@ def _rehear(review: Review, norm: Norm[Any], policy: Policy, saved: Finding, min
     if facts.given and record.redacted:
         atoms = series(name.rpartition(":")[2] for name in facts.given)
         review.notes.append(f"{norm.name}: the values of {atoms} come from redacted columns, and were taken as saved.")
+
+
+def _as_in_version_1(norm: Norm[Any], saved: Finding) -> Norm[Any]:
+    """Version 1 knew no doubts. A few that it did see made a finding incomplete, and those are left standing."""
+    despite = [] if saved.verdict == "undecided" and not saved.complete else list(norm.spec.doubts)
+    return replace(norm, spec=norm.spec.model_copy(update={**norm.spec.in_version_1, "despite": despite}))
 
 
 def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method) -> None:

@@ -131,7 +131,8 @@ def judge(norm: Norm[Any], facts: Facts, method: Method) -> tuple[Finding, Minut
         line=norm.place.line,
         columns=kind.examples.columns,
     )
-    finding = conclude(heading, outcome, Leniency(accept=spec.accept, protocol=method.seams.acceptance))
+    leniency = Leniency(accept=spec.accept, despite=spec.despite, gate=spec.gate, protocol=method.seams.acceptance)
+    finding = conclude(heading, outcome, leniency)
     dialogues = tuple(kind.topics.dialogues.values()) if kind.topics else ()
     return finding, Minutes(
         kind.facts, dialogues, facts.answer_of[:0] if outcome.breaches is None else outcome.breaches

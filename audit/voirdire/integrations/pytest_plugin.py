@@ -66,11 +66,11 @@ class _NormTest:
         findings = [finding for finding in record.findings if self._answers_for(finding)]
         if not findings or phrases.unexplained(record):
             pytest.fail(f"The audit does not show that {self.norm} holds.\n{record}", pytrace=False)
-        if failed := [finding for finding in findings if not finding.accepted]:
+        if failed := [finding for finding in findings if finding.blocks]:
             told = [visible(phrases.headline(failed[0])), phrases.unsteadiness(record), *map(finding_as_text, failed)]
             pytest.fail("\n\n".join(filter(None, told)), pytrace=False)
         for finding in findings:
-            if finding.verdict != "upheld":
+            if finding.verdict != "upheld" or not finding.accepted:
                 self.leniency = visible(phrases.headline(finding))
         return record
 

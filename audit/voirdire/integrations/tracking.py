@@ -48,7 +48,7 @@ def log_to_mlflow(record: "Record", *, run_id: str | None = None, name: str = "v
         run_id, [mlflow.entities.Metric(f"{name}.{key}", value, now, 0) for key, value in _figures(record).items()]
     )
     # The verdict comes last, so that no run is marked as passed without its evidence.
-    client.log_metric(run_id, f"{name}.unaccepted", sum(not finding.accepted for finding in record.findings))
+    client.log_metric(run_id, f"{name}.unaccepted", sum(finding.blocks for finding in record.findings))
     client.log_metric(run_id, f"{name}.passed", float(record.passed))
     client.set_tag(run_id, f"{name}.verdict", record.verdict)
 

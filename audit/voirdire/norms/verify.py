@@ -71,10 +71,10 @@ class DesignNorm:
             if self.collective
             else self._design.verify(spec.properties, seconds=spec.timeout)
         )
-        findings = []
+        findings, leniency = [], Leniency(accept=spec.accept, despite=spec.despite, gate=spec.gate)
         for checked in found or [nothing_to_check()]:
             own = checked.heading()
             heading = replace(own, norm=f"{norm.name}: {own.norm}", part_of=norm.name, line=norm.place.line)
             heading = replace(heading, description=own.description or spec.description, source=spec.source)
-            findings.append(conclude(heading, checked.outcome(), Leniency(accept=spec.accept)))
+            findings.append(conclude(heading, checked.outcome(), leniency))
         return findings

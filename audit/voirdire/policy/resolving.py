@@ -140,6 +140,10 @@ class Resolver:
         uses = spec.uses(self)
         uses = replace(uses, group=uses.group or self._group_of(uses.head), mentions=self._compared + uses.mentions)
         self._check_atoms(uses)
+        for position, code in enumerate(spec.despite):
+            if code not in spec.doubts:
+                message = f"there is no doubt `{code}`"
+                self.refuse(self.place("despite", position), "invalid-value", message, suggest(code, spec.doubts))
         return Norm(**vars(uses), name=self._name, spec=spec, place=self.key_place(), locate=self.place)
 
     def _group_of(self, head: Literal | None) -> str | None:

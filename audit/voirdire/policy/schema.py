@@ -1,6 +1,7 @@
 """The shape of a policy file. The published JSON Schema is generated from these models."""
 
 import typing
+from collections.abc import Mapping
 from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, ClassVar, Self
@@ -37,6 +38,7 @@ Marks = Annotated[
 ]
 Lenience = typing.Literal["sceptical", "credulous", "undecided"]
 Semantics = typing.Literal["stable", "grounded", "complete", "preferred", "semi-stable", "stage", "ideal"]
+DOUBTS = ("thin-coverage", "one-sided", "error-answers", "other-class", "stand-in", "narrow-steps", "noise")
 
 
 class Part(BaseModel):
@@ -87,6 +89,10 @@ class NormSpec(Part):
 
     kind: ClassVar[str]
     """The kind's name, which is the key that marks a norm as being of it."""
+    doubts: ClassVar[tuple[str, ...]] = DOUBTS
+    """The codes that `despite` may name."""
+    in_version_1: ClassVar[Mapping[str, object]] = {}
+    """The keys that give the method by which a saved audit of version 1 was judged."""
 
     description: Text = ""
     source: Text = ""
@@ -94,6 +100,10 @@ class NormSpec(Part):
     semantics: Semantics = "stable"
     accept: Annotated[list[Lenience], BeforeValidator(listed, json_schema_input_type=Lenience | list[Lenience])] = []
     """`credulous` accepts a contested norm, `undecided` one that only the width of its interval leaves open."""
+    despite: Names = []
+    """The doubts to set aside, by code."""
+    gate: bool = True
+    """With `false`, the norm is reported and left out of `passed` and the exit status."""
 
     def uses(self, resolve: "Resolver") -> "Uses":
         """Resolve the names that the keys hold, and say what the norm reads."""

@@ -140,6 +140,8 @@ class Finding(Value):
     """Whether the finding lets the audit pass: it is upheld, or the norm's `accept` covers it."""
     complete: bool = False
     """Whether something was tested, and nothing unknown or unasked could be a failure."""
+    gate: bool = True
+    """Whether the finding counts towards `passed` and the exit status."""
     coverage: Coverage = Field(default_factory=lambda: Coverage(tested=0, of=0))
     doubts: list[Doubt] = Field(default_factory=list)
     measures: list[Measure] = Field(default_factory=list)
@@ -175,3 +177,8 @@ class Finding(Value):
     part_of: str | None = None
     """The norm of the policy, where that gives a finding for each property of a design."""
     legend: Legend = Field(default_factory=Legend)
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it keeps the audit from passing."""
+        return self.gate and not self.accepted

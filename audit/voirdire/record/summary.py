@@ -119,7 +119,7 @@ class AuditRecord(Value):
         """0 if passed; 3 if only undecided findings stand in the way; else 1."""
         if self.passed:
             return 0
-        return 3 if all(finding.verdict == "undecided" for finding in self.findings if not finding.accepted) else 1
+        return 3 if all(finding.verdict == "undecided" for finding in self.findings if finding.blocks) else 1
 
     def to_json(self) -> str:
         """Return the record as `record.json` holds it. It is ASCII, so it reads the same in any locale."""

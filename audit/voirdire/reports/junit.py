@@ -1,6 +1,6 @@
 """The report as JUnit XML: a test case for each finding.
 
-Only a finding that is upheld and accepted is a pass. One that is accepted but not upheld is skipped.
+Only a finding that is upheld and accepted is a pass. Any other that lets the audit pass is skipped.
 """
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -21,9 +21,9 @@ def as_junit(record: AuditRecord) -> str:
         case = SubElement(suite, "testcase", classname=name, name=visible(finding.norm), time="0")
         message = visible(phrases.headline(finding))
         scope = "\n".join(map(visible, phrases.scope(finding)))
-        if not finding.accepted:
+        if finding.blocks:
             SubElement(case, "failure", type=finding.verdict, message=message).text = finding_as_text(finding)
-        elif finding.verdict != "upheld":
+        elif finding.verdict != "upheld" or not finding.accepted:
             SubElement(case, "skipped", message=message).text = scope
         else:
             SubElement(case, "system-out").text = f"{message}\n{scope}".rstrip()

@@ -33,20 +33,25 @@ def outcome(record: AuditRecord) -> str:
     tally = Counter(finding.verdict for finding in record.findings)
     parts = series(f"{tally[verdict]:,} {verdict}" for verdict in WORST_FIRST if tally[verdict])
     lenient = sum(finding.accepted and finding.verdict != "upheld" for finding in record.findings)
-    accepted = f" ({lenient:,} accepted)" if lenient else ""
+    ungated = sum(not finding.gate and not finding.accepted for finding in record.findings)
+    asides = {"accepted": lenient, "outside the gate": ungated}
+    aside = series(f"{number:,} {words}" for words, number in asides.items() if number)
     result = "passed" if record.passed else "did not pass"
     if len(record.findings) == 1:
-        return (
-            f"The audit {result}: its one {noun(record)[0]} is {record.findings[0].verdict}{' (accepted)' * lenient}."
-        )
-    return f"The audit {result}: of {count(len(record.findings), *noun(record))}, {parts or 'none tested'}{accepted}."
+        [only] = record.findings
+        return f"The audit {result}: its one {noun(record)[0]} is {only.verdict}{qualifier(only) * bool(aside)}."
+    findings = count(len(record.findings), *noun(record))
+    return f"The audit {result}: of {findings}, {parts or 'none tested'}{aside and f' ({aside})'}."
 
 
 def qualifier(finding: Finding) -> str:
-    """Say so where a finding's acceptance is not what its verdict suggests."""
-    if finding.accepted == (finding.verdict == "upheld"):
-        return ""
-    return " (accepted)" if finding.accepted else " (not accepted)"
+    """Say so where a finding's part in the result is not what its verdict suggests."""
+    if not finding.gate and not finding.accepted:
+        return " (outside the gate)"
+    if finding.accepted != (finding.verdict == "upheld"):
+        return " (accepted)" if finding.accepted else " (not accepted)"
+    aside = series(doubt.code for doubt in finding.doubts if doubt.set_aside)
+    return f" (despite {aside})" if aside and finding.accepted else ""
 
 
 def headline(finding: Finding) -> str:
@@ -86,7 +91,7 @@ def scope(finding: Finding) -> list[str]:
 
 def unexplained(record: AuditRecord) -> bool:
     """Say whether the audit did not pass although no finding stands in its way."""
-    return not record.passed and all(finding.accepted for finding in record.findings)
+    return not record.passed and not any(finding.blocks for finding in record.findings)
 
 
 def unsteadiness(record: AuditRecord) -> str:
@@ -104,7 +109,7 @@ def subclass_in_words(subclass: Subclass) -> str:
 
 
 def worst_first(record: AuditRecord) -> list[Finding]:
-    return sorted(record.findings, key=lambda finding: (finding.accepted, WORST_FIRST.index(finding.verdict)))
+    return sorted(record.findings, key=lambda finding: (not finding.blocks, WORST_FIRST.index(finding.verdict)))
 
 
 def topic_name(topic: TopicReport) -> str:

@@ -21,7 +21,7 @@ def as_sarif(record: AuditRecord) -> str:
     for finding in record.findings:
         name = visible(finding.norm)
         rules.setdefault(name, _rule(name, finding))
-        if not (finding.accepted and finding.verdict == "upheld"):
+        if finding.doubts or not (finding.accepted and finding.verdict == "upheld"):
             results.append(_result(name, record, finding))
     if phrases.unexplained(record):
         results.append({"level": "error", "message": _message(phrases.outcome(record))})
@@ -56,10 +56,10 @@ def _result(name: str, record: AuditRecord, finding: Finding) -> _Object:
     return {
         "ruleId": name,
         "kind": "fail",
-        "level": "warning" if finding.accepted else "error",
+        "level": "error" if finding.blocks else "warning",
         "message": _message(f"{finding.norm} is {phrases.headline(finding)}", *phrases.scope(finding), *examples),
         "locations": [] if path is None else [_location(path, finding.line)],
-        "properties": _figures(finding, "verdict", "accepted", "counts", "coverage", "doubts", "measures"),
+        "properties": _figures(finding, "verdict", "accepted", "gate", "counts", "coverage", "doubts", "measures"),
     }
 
 

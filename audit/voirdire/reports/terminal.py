@@ -115,7 +115,8 @@ def _report(record: AuditRecord) -> Iterator[_Part]:
     argued = [
         finding
         for finding in findings
-        if len(finding.topics) - len(finding.subclasses) > 1 or (finding.belief and len(findings) == 1)
+        if len(finding.topics) - len(finding.subclasses) > 1
+        or (finding.belief and len(findings) == 1 and finding.verdict != "upheld")
     ]
     for finding in argued:
         yield _line()
@@ -185,7 +186,7 @@ def _topics(finding: Finding) -> Iterator[_Part]:
     yield topic_sheet(finding, _ROWS)
     if len(finding.topics) > _ROWS:
         yield _line(f"... and {len(finding.topics) - _ROWS:,} more, which --format json lists")
-    if finding.belief is not None:
+    if finding.belief is not None and finding.verdict != "upheld":
         yield _line(f"Belief: {finding.belief} ({phrases.BELIEFS[finding.belief]}).")
     if finding.non_monotonic:
         yield _line(phrases.non_monotonicity(finding))
