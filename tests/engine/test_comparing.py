@@ -1,8 +1,12 @@
+from itertools import pairwise
+
+import numpy as np
 import pandas as pd
 import pytest
 
 import voirdire
 from tests.support import policy, run, write_policy
+from voirdire.reports.comparisons import comparison_text
 
 RULE, PARITY = {"rule": "approved <-"}, {"parity": "approved", "across": ["g"], "confidence": "none"}
 WORDS = {"y": "yes", "n": "no", "?": None}
@@ -101,3 +105,98 @@ def test_pseudonyms_of_other_data_are_not_taken_for_the_same_people(norm):
 
     assert not voirdire.diff(refusing("a", ["a", "b"]), refusing("a", ["a", "b"])).regressed
     assert voirdire.diff(refusing("a", ["a", "b"]), refusing("b", ["b", "a"])).regressed
+
+
+def sample(start, **groups):
+    """One row a person with an id of their own, from each group's (approved, all)."""
+    rows = [(g, "yes" if i < won else "no") for g, (won, size) in groups.items() for i in range(size)]
+    return pd.DataFrame(rows, columns=["g", "answer"]).assign(id=range(start, start + len(rows)))
+
+
+FOUR_FIFTHS, LENIENT = {"parity": "approved", "across": ["g"]}, RULE | {"tolerance": 0.5}
+EVEN = {"a": (1500, 2000), "b": (1500, 2000)}
+
+# The later sample's first id, and each side's groups; then whether that is a regression, and whether all is well.
+SHARES = {
+    "other rows, the same share": (RULE, 900, {"a": (300, 400)}, {"a": (600, 800)}, False, True),
+    "other rows, a rise within chance": (RULE, 900, {"a": (300, 400)}, {"a": (295, 400)}, False, False),
+    "other rows, a clear rise": (RULE, 900, {"a": (300, 400)}, {"a": (240, 400)}, True, False),
+    "other rows, a first breach": (RULE, 900, {"a": (400, 400)}, {"a": (399, 400)}, True, False),
+    "the same rows, the same small rise": (RULE, 0, {"a": (300, 400)}, {"a": (295, 400)}, True, False),
+    "added rows in breach": (RULE, 0, {"a": (300, 400)}, {"a": (300, 402)}, True, False),
+    "added rows that lower the share": (RULE, 0, {"a": (300, 400)}, {"a": (300, 400), "b": (9, 10)}, False, False),
+    "a clear rise between two passes": (LENIENT, 0, {"a": (390, 400)}, {"a": (300, 400)}, True, False),
+    "a ratio falls between two passes": (FOUR_FIFTHS, 0, EVEN, EVEN | {"b": (1330, 2000)}, True, False),
+    "a ratio falls on few rows": (
+        FOUR_FIFTHS,
+        0,
+        {"a": (9, 18), "b": (9, 18)},
+        {"a": (9, 18), "b": (6, 18)},
+        False,
+        False,
+    ),
+    "a gap narrows from above": (
+        FOUR_FIFTHS,
+        0,
+        EVEN | {"b": (600, 2000)},
+        {"a": (1100, 2000), "b": (600, 2000)},
+        False,
+        False,
+    ),
+}
+
+
+@pytest.mark.parametrize(("norm", "start", "before", "after", "regressed", "well"), SHARES.values(), ids=SHARES.keys())
+def test_measures_are_compared(norm, start, before, after, regressed, well):
+    comparison = voirdire.diff(audit(norm, sample(0, **before)), audit(norm, sample(start, **after)))
+    assert (comparison.regressed, comparison.summary == "No norm got worse.") == (regressed, well)
+    assert comparison.same_rows == (start == 0)
+
+
+def drawn(seed, share, size=300):
+    """Strangers, many of whom share all their cells."""
+    random = np.random.default_rng(seed)
+    answers = np.where(random.random(size) < share, "no", "yes")
+    return audit(RULE, pd.DataFrame({"x": random.integers(0, 200, size), "answer": answers}))
+
+
+def test_chance_between_samples_is_seldom_a_regression_and_a_real_rise_always_is():
+    audits = [drawn(seed, 0.3) for seed in range(31)]
+    assert sum(voirdire.diff(a, b).regressed for a, b in pairwise(audits)) <= 2
+    risen = drawn(99, 0.55)
+    assert all(voirdire.diff(a, risen).regressed for a in audits)
+
+
+def test_the_words_fit_the_direction():
+    text = comparison_text(voirdire.diff(audit(RULE, table("nnnny")), audit(RULE, table("yyyyn"))))
+    assert "it has 1 new breach, though the total fell from 4 to 1" in text
+    assert ("80% of 5 -> 20% of 5 (better" in text, "breaches 4 -> 1" in text, "worse" in text) == (True, True, False)
+
+
+def test_a_norm_outside_the_gate_is_reported_and_never_fails():
+    ungated = RULE | {"gate": False}
+    for after in ("yyn", "yy?"):
+        comparison = voirdire.diff(audit(ungated, table("yyy")), audit(ungated, table(after)))
+        assert (comparison.exit_status, "outside the gate" in comparison.summary) == (0, True)
+        assert "passed before" in comparison.norms[0].regression
+
+
+LOOSENED = {
+    "gate": ({"gate": False}, "no longer counts towards the gate"),
+    "despite": ({"despite": ["thin-coverage"]}, '`despite` went from unset to ["thin-coverage"]'),
+    "bound": ({"ratio": 0.4}, "the bound on the ratio went from 0.8 to 0.4"),
+    "any other key": ({"min_share": 0.1}, "`min_share` went from unset to 0.1"),
+}
+
+
+@pytest.mark.parametrize(("keys", "told"), LOOSENED.values(), ids=LOOSENED.keys())
+def test_a_loosened_norm_is_visible(keys, told):
+    comparison = voirdire.diff(audit(PARITY, table("yyyn")), audit(PARITY | keys, table("yyyn")))
+    assert (told in comparison_text(comparison), "change in the policy" in comparison.summary) == (True, True)
+
+
+def test_a_doubt_that_newly_stands_is_visible():
+    known = sample(0, a=(50, 100), b=(50, 100))
+    blanked = known.assign(g=known.g.where(known.id % 5 == 0))
+    comparison = voirdire.diff(audit(FOUR_FIFTHS, known), audit(FOUR_FIFTHS, blanked))
+    assert (comparison.regressed, "The doubt thin-coverage now stands" in comparison_text(comparison)) == (True, True)

@@ -72,7 +72,7 @@ def test_from_a_table_to_a_comparison(browser, sqlite_site, tmp_path):
         for tick in page.get_by_role("checkbox").all():
             tick.check()
         page.get_by_role("button", name="Compare").click()
-        page.get_by_text("The later audit is worse.").wait_for()
+        page.get_by_text("1 norm has a regression.").wait_for()
         assert page.locator("#comparison td").all_inner_texts()[:3] == ["four-fifths", "upheld", "violated"]
         page.screenshot(path=tmp_path / "compared.png", full_page=True)
 

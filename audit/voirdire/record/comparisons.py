@@ -1,9 +1,12 @@
 """What a replay found, and how two audits differ."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from voirdire.errors import Diagnostic
 from voirdire.record.findings import Verdict
+from voirdire.record.measures import Measure
 from voirdire.record.values import Value
 
 
@@ -20,6 +23,21 @@ class Replay(Value):
         return 1 if self.mismatches else 3 if self.unverified else 0
 
 
+class MeasureChange(Value):
+    before: Measure | None
+    after: Measure | None
+    direction: Literal["better", "worse"] | None = None
+    """None where it stayed the same, or has no counterpart to be compared with."""
+    beyond_doubt: bool = False
+    summary: str = ""
+
+
+class CountChange(Value):
+    name: str
+    before: int | str | None
+    after: int | str | None
+
+
 class NormChange(Value):
     norm: str
     before: Verdict | None
@@ -34,11 +52,20 @@ class NormChange(Value):
     """A few of the new breaches."""
     regression: str | None = None
     """Why this is a regression, if it is one."""
+    gate: bool = True
+    """Whether a regression of this norm counts towards `regressed`."""
+    measures: list[MeasureChange] = Field(default_factory=list)
+    counts: list[CountChange] = Field(default_factory=list)
+    cautions: list[str] = Field(default_factory=list)
+    """Each doubt that newly stands, and each change to the norm, as a clause."""
 
 
 class Comparison(Value):
     regressed: bool
+    summary: str = ""
     norms: list[NormChange]
+    same_rows: bool = True
+    """False for samples of different rows, between which no input's breach is new, fixed or unchanged."""
     notes: list[str] = Field(default_factory=list)
     untested: list[str] = Field(default_factory=list)
     """The later audit's norms that are undecided for want of evidence."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from voirdire.record.comparisons import Comparison, Replay
-from voirdire.wording import count, visible
+from voirdire.wording import capital, count, visible
 
 
 def replay_text(replay: Replay) -> str:
@@ -24,14 +24,23 @@ def comparison_text(comparison: Comparison) -> str:
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
-    worse = sum(change.regression is not None for change in comparison.norms)
-    yield f"REGRESSION  {count(worse, 'norm')} got worse." if worse else "NO REGRESSION  No norm got worse."
+    yield f"{'' if comparison.regressed else 'NO '}REGRESSION  {comparison.summary}"
     yield from comparison.notes
-    for change in sorted(comparison.norms, key=lambda change: change.regression is None):
-        tally = f"{change.new:,} new, {change.fixed:,} fixed, {change.unchanged:,} unchanged"
+    for change in sorted(comparison.norms, key=lambda change: (change.regression is None, not change.gate)):
+        tally = f"; breaches: {change.new:,} new, {change.fixed:,} fixed, {change.unchanged:,} unchanged"
         tally += f", {change.untested:,} not tested again" if change.untested else ""
-        verdicts = f"{change.before or 'absent'} -> {change.after or 'absent'}"
-        yield f"{change.norm}: {verdicts}" + (f"; breaches: {tally}" if change.after else "")
+        told = change.after and (comparison.same_rows or change.new + change.fixed + change.unchanged + change.untested)
+        yield f"{change.norm}: {change.before or 'absent'} -> {change.after or 'absent'}{tally if told else ''}"
         if change.regression:
-            yield f"  A regression: {change.regression}."
+            yield f"  A regression{'' if change.gate else ', outside the gate'}: {change.regression}."
+        yield from (f"  {capital(caution)}." for caution in change.cautions)
+        yield from (f"  {measure.summary}" for measure in change.measures)
+        if counts := [each for each in change.counts if each.before or each.after]:
+            yield "  " + "; ".join(
+                f"{each.name.replace('_', ' ')} {_number(each.before)} -> {_number(each.after)}" for each in counts
+            )
         yield from (f"  new: {example}" for example in change.examples)
+
+
+def _number(number: int | str | None) -> str:
+    return "absent" if number is None else f"{number:,}" if isinstance(number, int) else number

@@ -118,16 +118,19 @@ for (const button of $("downloads").children) {
 
 on($("compare"), "click", async () => {
   const [later, earlier] = listed.filter((audit) => ticked.has(audit.id));
-  const { regressed, norms, notes } = await call(`audits/${later.id}/diff?baseline=${earlier.id}`);
+  const { regressed, summary, norms, notes } = await call(`audits/${later.id}/diff?baseline=${earlier.id}`);
   const line = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
   const verdict = (word) => (word ? badge(word) : "absent");
+  const worse = (n) => n.measures.filter((each) => each.direction === "worse").map((each) => each.summary);
+  const warnings = norms.flatMap((n) => [...n.cautions, ...worse(n)].map((text) => note("warning", `${n.norm}: ${text}`)));
   $("comparison").replaceChildren(
-    regressed ? note("error", "The later audit is worse.") : note("fine", "Nothing got worse."),
+    note(regressed ? "error" : warnings.length ? "warning" : "fine", summary),
     make(
       "table", {}, line("th", ["Norm", "Earlier", "Later", "New breaches", "Fixed", "Unchanged", "Untested"]),
       ...norms.map((n) => line("td", [n.norm, verdict(n.before), verdict(n.after), n.new, n.fixed, n.unchanged, n.untested])),
     ),
     ...norms.filter((n) => n.regression).map((n) => note("error", `${n.norm}: ${n.regression}`, make("span", { className: "aside" }, n.examples.join("; ")))),
+    ...warnings,
     ...notes.map((text) => make("p", { className: "aside" }, text)),
   );
 });
