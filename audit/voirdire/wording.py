@@ -1,6 +1,7 @@
 """Small pieces of English, shared by findings and reports."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 # Control characters, and the marks that reorder text, could forge a line of a report.
@@ -18,6 +19,12 @@ def series(words: Iterable[str], conjunction: str = "and") -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def words(name: str) -> list[str]:
+    """Split a name such as `twoYear_Récid2` into its words, in lower case and without accents."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", bare).casefold())
 
 
 def percent(share: float) -> str:

@@ -25,6 +25,7 @@ def audit(
     items: object = None,
     evidence: object = None,
     list_by: str | None = None,
+    rank_by: str | None = None,
     features: Sequence[str] | None = None,
     withhold: Sequence[str] = (),
     label: Sequence[str] | None = None,
@@ -58,6 +59,7 @@ def audit(
         evidence: Inputs and answers from outside, which a third agent brings to the dialogue. The answers are in
             the column `output`, or in `output_column`.
         list_by: Gather a log with one row an item into one list for each value of this column.
+        rank_by: The column that gives each item its place in such a list, the first place lowest.
         features: The columns to send. By default those that the model was fitted on, or else all.
         withhold: Columns that the model must not be sent.
         label: The columns that name an input in reports. By default `title` or `name`.
@@ -87,7 +89,7 @@ def audit(
     method = seams.Method(
         replaced, whole("--seed", seed), self_reflective, redacted=tuple(dict.fromkeys(_names(redact)))
     )
-    sources = Sources(data, output_column, list_by, items, evidence)
+    sources = Sources(data, output_column, list_by, items, evidence, rank_by)
     return Record._of(*run_audit(loaded, Options(sources, asking, method, None if label is None else _names(label))))
 
 
@@ -98,10 +100,11 @@ def check(
     output_column: str | None = None,
     items: object = None,
     list_by: str | None = None,
+    rank_by: str | None = None,
 ) -> list[Diagnostic]:
     """Return a policy's mistakes and contradictions, sorted by place. No model is needed."""
     try:
-        return check_policy(load_policy(policy), Sources(data, output_column, list_by, items))
+        return check_policy(load_policy(policy), Sources(data, output_column, list_by, items, rank_by=rank_by))
     except InputError as error:
         return list(error.diagnostics)
 

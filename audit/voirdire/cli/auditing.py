@@ -66,6 +66,7 @@ def audit(
     output_column: options.OutputColumn = None,
     items: options.Items = None,
     list_by: options.ListBy = None,
+    rank_by: options.RankBy = None,
     evidence: Annotated[
         Path | None, Option(metavar="FILE", help="Inputs and answers from outside, for a third agent to bring.")
     ] = None,
@@ -121,6 +122,7 @@ def audit(
             output_column=output_column,
             items=items,
             list_by=list_by,
+            rank_by=rank_by,
             evidence=evidence,
             features=options.columns(features),
             withhold=options.columns(withhold) or (),

@@ -22,6 +22,7 @@ Items = Annotated[
 ListBy = Annotated[
     str | None, Option(metavar="COL", help="Gather a log with one row an item into a list for each COL.")
 ]
+RankBy = Annotated[str | None, Option(metavar="COL", help="Order each of those lists by COL, the first place lowest.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Save the audit in this folder.")]
 Format = Annotated[
     Literal["text", "json", "markdown", "html", "junit", "sarif"], Option(help="What to write on standard output.")

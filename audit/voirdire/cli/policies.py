@@ -18,13 +18,14 @@ def check(
     output_column: options.OutputColumn = None,
     items: options.Items = None,
     list_by: options.ListBy = None,
+    rank_by: options.RankBy = None,
     strict: Annotated[bool, Option("--strict", help="Exit 2 on a warning too.")] = False,
     format: options.PlainFormat = "text",
 ) -> None:
     """Find a policy's mistakes and contradictions, with no model."""
     from voirdire import api
 
-    found = api.check(policy, data, output_column=output_column, items=items, list_by=list_by)
+    found = api.check(policy, data, output_column=output_column, items=items, list_by=list_by, rank_by=rank_by)
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
     if format == "json":
         print(json.dumps({"diagnostics": [asdict(diagnostic) for diagnostic in found]}, indent=2))
@@ -38,7 +39,16 @@ def check(
 
 def init(
     data: Annotated[Path, Option(metavar="FILE", help="The table to draft a policy for.")],
-    output_column: options.OutputColumn = None,
+    pack: Annotated[
+        str | None, Option("--from", metavar="PACK", help="Fit this ready policy, such as nyc-local-law-144.")
+    ] = None,
+    outcome: Annotated[
+        str | None, Option("--outcome", "--output-column", metavar="COL", help="The column that holds the answers.")
+    ] = None,
+    favourable: Annotated[
+        str | None, Option(metavar="VALUE", help="The good answer, several with commas, or a cut-off such as '>= 70'.")
+    ] = None,
+    across: Annotated[list[str] | None, Option(metavar="COLS", help="The protected columns.")] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the draft here, if there is no such file yet.")
     ] = None,
@@ -46,7 +56,7 @@ def init(
     """Draft a first policy from a table's columns."""
     from voirdire.drafting import draft_policy
 
-    draft = draft_policy(data, output_column)
+    draft = draft_policy(data, outcome, pack=pack, favourable=favourable, across=options.columns(across))
     if out is None:
         print(draft, end="")
         return

@@ -1,5 +1,6 @@
 """Find a policy's mistakes, alone and against the data, with no model."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -25,7 +26,7 @@ from voirdire.wording import series
 
 def check_policy(policy: Policy, sources: Sources) -> list[Diagnostic]:
     """Return every error and warning, sorted by place."""
-    found = find_contradictions(policy)
+    found = [*find_contradictions(policy), *guesses(policy)]
     for norm in policy.design_norms.values():
         try:
             found += DesignNorm(norm, policy).warnings
@@ -43,6 +44,15 @@ def check_policy(policy: Policy, sources: Sources) -> list[Diagnostic]:
     except InputError as error:
         found += error.diagnostics
     return sorted(set(found))
+
+
+def guesses(policy: Policy) -> Iterator[Diagnostic]:
+    """Warn of each line that still bears the mark of a draft. A line that is commented out has no effect."""
+    for number, line in enumerate(policy.text.splitlines(), 1):
+        if (mark := re.search(r"\s(# GUESS)\b:? *(.*)", line)) and not line.lstrip().startswith("#"):
+            message = f"nobody has confirmed this guess{mark[2] and ': '}{mark[2].rstrip()}"
+            hint = "correct the line if it is wrong, and then delete its GUESS comment"
+            yield Place(policy.path, number, mark.start(1) + 1).warning("guess", message, hint)
 
 
 def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:

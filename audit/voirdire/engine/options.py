@@ -20,6 +20,9 @@ class Sources:
     list_by: str | None = None
     items: object = None
     evidence: object = None
+    rank_by: str | None = None
+    audited: bool = False
+    """Whether an audit has read these tables before, so that they must be read as it read them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,20 +1,19 @@
 """Read an audit's tables, and set the answers that they hold apart from the inputs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from voirdire.dialogue.fingerprints import digest
 from voirdire.dialogue.inputs import NO_COPIES, Copies, Origin
-from voirdire.engine.options import Sources
+from voirdire.engine.lists import Log
+from voirdire.engine.options import Sources, usage
 from voirdire.errors import InputError, Place, suggest
 from voirdire.policy import Policy
-from voirdire.policy import vectors as v
 from voirdire.policy.catalogue import Catalogue
-from voirdire.policy.columns import Columns, to_arrow
+from voirdire.policy.columns import Columns
 from voirdire.policy.vectors import Vector
 from voirdire.record import DataSource
 from voirdire.tables import ColumnFormat, Table, read_table
@@ -33,15 +32,15 @@ class Tables:
 
 
 def read_tables(policy: Policy, given: Sources) -> Tables:
+    if given.rank_by is not None and given.list_by is None:
+        raise usage("--rank-by", "only the rows that are gathered into lists can be ranked", "give --list-by")
     data = _read(policy, given.data, "<data>")
-    sources, frame, answers = {"data": _describe(data)}, data.frame, None
+    frame, answers = data.frame, None
     if (output := given.output_column) is not None:
         require_columns([output], frame.columns, "--output-column", data.name)
         answers = policy.reading.column(output, frame[output], Place(data.name))
-        frame = frame.drop(columns=output)
-        if given.list_by is not None:
-            frame, answers = _gather_lists(policy, data, frame, answers, given.list_by)
-    items = None
+        data, frame, answers = _gather(policy, data, frame.drop(columns=output), answers, given)
+    sources, items = {"data": _describe(data)}, None
     if given.items is not None:
         catalogue = _read(policy, given.items, "<items>")
         if catalogue.frame.empty:
@@ -58,9 +57,7 @@ def read_tables(policy: Policy, given: Sources) -> Tables:
             [output, *(name for name in frame if name in read)], evidence.frame.columns, "--evidence", evidence.name
         )
         testimony = policy.reading.column(output, evidence.frame[output], Place(evidence.name))
-        cells = evidence.frame.drop(columns=output)
-        if given.list_by is not None:
-            cells, testimony = _gather_lists(policy, evidence, cells, testimony, given.list_by)
+        evidence, cells, testimony = _gather(policy, evidence, evidence.frame.drop(columns=output), testimony, given)
         cells = cells.reindex(columns=frame.columns)
         outside, sources["evidence"] = (
             Copies.of(np.full(len(cells), -1), dict(cells.items()), Origin.OUTSIDE),
@@ -96,33 +93,13 @@ def _describe(table: Table) -> DataSource:
     )
 
 
-def _gather_lists(
-    policy: Policy, log: Table, frame: pd.DataFrame, answers: Vector, key: str
-) -> tuple[pd.DataFrame, Vector]:
-    """Make one input of the rows that share a key, in order of first appearance.
-
-    A column that varies among them becomes a list. One that the policy reads as `output.x` is a field of the answer.
-    """
-    require_columns([key], frame.columns, "--list-by", log.name)
-    columns = Columns(frame, policy.reading, log.name)
-    keys = v.value_codes(columns[key])[0]
-    if (keys < 0).any():
-        raise InputError(
-            log.place(int(np.argmax(keys < 0))).error("list-key", f"this row has no `{key}` to be gathered by")
-        )
-    groups = pd.factorize(keys)[0]
-    order, lengths = np.argsort(groups, kind="stable"), np.bincount(groups)
-    first = order[np.cumsum(lengths) - lengths]
-
-    def listed(values: Vector) -> Vector:
-        return v.relist(lengths, v.plain(values).take(order), np.zeros(len(lengths), dtype=bool))
-
-    gathered = frame.take(first).reset_index(drop=True)
-    for name in columns.names:
-        codes = v.value_codes(columns[name])[0]
-        if not np.array_equal(codes, codes[first][groups]):
-            gathered[name] = pd.Series(listed(to_arrow(frame[name])).to_pylist(), dtype=object)
-    fields = {name: listed(columns[name]) for name in sorted(policy.answer_fields()) if name in columns.names}
-    if not fields:
-        return gathered, listed(answers)
-    return gathered, pa.StructArray.from_arrays([listed(answers), *fields.values()], ["output", *fields])
+def _gather(
+    policy: Policy, table: Table, frame: pd.DataFrame, answers: Vector, given: Sources
+) -> tuple[Table, pd.DataFrame, Vector]:
+    if given.list_by is None:
+        return table, frame, answers
+    require_columns([given.list_by], frame.columns, "--list-by", table.name)
+    require_columns([] if given.rank_by is None else [given.rank_by], frame.columns, "--rank-by", table.name)
+    log = Log(policy, table, frame, given.list_by, given.rank_by)
+    notes = [] if given.audited else log.check_order()
+    return replace(table, notes=(*table.notes, *notes)), *log.gather(answers)

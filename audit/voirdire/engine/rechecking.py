@@ -28,7 +28,8 @@ _LISTED, _AT_ONCE = 100, 50_000
 def recheck_data(review: Review, transcript: Transcript, data: object) -> Columns | None:
     """Check that the saved inputs, and any recorded answers, are the data's. Return its table if they are."""
     record, facts = review.record, next(iter(transcript.hearings.values())).facts
-    tables = read_tables(facts.policy, Sources(data, record.output_column, record.list_by))
+    sources = Sources(data, record.output_column, record.list_by, rank_by=record.rank_by, audited=True)
+    tables = read_tables(facts.policy, sources)
     table, saved, place = tables.table, facts.inputs.table, Place(tables.table.name)
 
     def agrees(name: str) -> bool:

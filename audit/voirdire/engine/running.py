@@ -14,7 +14,7 @@ from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.engine import redacting
-from voirdire.engine.checking import check_answers, check_inputs
+from voirdire.engine.checking import check_answers, check_inputs, guesses
 from voirdire.engine.options import Options, usage
 from voirdire.engine.playing import play_agents
 from voirdire.engine.questioning import question
@@ -54,7 +54,9 @@ def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript
             name=policy.name, path=policy.path, sha256=digest, text=policy.text, files=dict(policy.files)
         ),
         designs=[design.source(plays.get(design.norm.name)) for design in designs],
-        warnings=sorted({*run.warnings, *(warning for design in designs for warning in design.warnings)}),
+        warnings=sorted(
+            {*guesses(policy), *run.warnings, *(warning for design in designs for warning in design.warnings)}
+        ),
         versions={"python": platform.python_version(), **libraries},
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         **run.fields,
@@ -108,6 +110,7 @@ class _Run:
             "notes": list(asked.notes),
             "output_column": sources.output_column,
             "list_by": sources.list_by,
+            "rank_by": sources.rank_by,
             "redacted": list(redacted),
             "seams": method.seams.replaced,
         }

@@ -49,7 +49,14 @@ def compliance_scorer(policy: "PolicyLike", *, outcome: str | None = None, **opt
     """
     from inspect import signature
 
-    allowed = set(signature(voirdire.audit).parameters) - {"policy", "data", "model", "output_column", "list_by"}
+    allowed = set(signature(voirdire.audit).parameters) - {
+        "policy",
+        "data",
+        "model",
+        "output_column",
+        "list_by",
+        "rank_by",
+    }
     for name in options.keys() - allowed:
         message = f"a scorer takes no option `{name}`"
         raise InputError(Place("compliance_scorer").error("usage", message, suggest(name, sorted(allowed))))

@@ -99,6 +99,7 @@ class AuditRecord(Value):
     repeats: Repeats | None = None
     output_column: str | None = None
     list_by: str | None = None
+    rank_by: str | None = None
     redacted: list[str] = Field(default_factory=list)
     seed: int = 0
     budget: int | None = None

@@ -35,6 +35,8 @@ class _Tables(_Request):
     """The id of a dataset: a catalogue keyed by its first column."""
     list_by: Word | None = None
     """Gather a log with one row an item into one list for each value of this column."""
+    rank_by: Word | None = None
+    """The column that gives each item its place in such a list, the first place lowest."""
 
 
 class AuditRequest(_Tables):
@@ -68,6 +70,10 @@ class CheckRequest(_Tables):
 class DraftRequest(_Request):
     dataset: Word
     output_column: Word | None = None
+    pack: Word | None = None
+    """The ready policy to fit, as `--from` names it."""
+    favourable: Word | None = None
+    across: list[Word] | None = None
 
 
 class Checked(BaseModel):

@@ -47,10 +47,10 @@ def check_policy(desk: Desk, files: Files, **options: Any) -> list[dict[str, Any
     return [asdict(diagnostic) for diagnostic in found]
 
 
-def draft_policy(desk: Desk, output_column: str | None) -> str:
+def draft_policy(desk: Desk, **options: Any) -> str:
     from voirdire.drafting import draft_policy
 
-    return draft_policy(str(desk.path("dataset")), output_column)
+    return draft_policy(str(desk.path("dataset")), **options)
 
 
 def read_dataset(desk: Desk) -> dict[str, Any]:

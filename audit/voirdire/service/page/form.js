@@ -39,7 +39,7 @@ function showTable(model) {
 
 const value = (id) => $(id).value.trim() || undefined;
 const chosen = (kind) => ($("model").value.startsWith(`${kind}:`) ? $("model").value.slice(kind.length + 1) : undefined);
-const tables = () => ({ dataset: value("dataset"), items: value("items"), output_column: chosen("column"), list_by: value("list-by") });
+const tables = () => ({ dataset: value("dataset"), items: value("items"), output_column: chosen("column"), list_by: value("list-by"), rank_by: value("rank-by") });
 
 function setPolicy(text, files = []) {
   $("policy").value = text;

@@ -80,7 +80,7 @@ def check_policy(caller: Caller, request: shapes.CheckRequest) -> Any:
     """Find a policy's mistakes and contradictions, as `voirdire check` does. Nothing is stored."""
     inputs = caller.tables(dataset=request.dataset, items=request.items)
     texts = [(_NAME, request.text), *request.files.items()]
-    options = request.model_dump(include={"output_column", "list_by"})
+    options = request.model_dump(include={"output_column", "list_by", "rank_by"})
     try:
         files = named_files((name, text.encode(errors="replace")) for name, text in texts)
         return {"diagnostics": caller.service.sandbox.errand(tasks.check_policy, inputs, files=files, **options).value}
@@ -92,6 +92,5 @@ def check_policy(caller: Caller, request: shapes.CheckRequest) -> Any:
 def draft_policy(caller: Caller, request: shapes.DraftRequest) -> Any:
     """Draft a first policy from a table's columns, as `voirdire init` does. Nothing is stored."""
     inputs = caller.tables(dataset=request.dataset)
-    return {
-        "text": caller.service.sandbox.errand(tasks.draft_policy, inputs, output_column=request.output_column).value
-    }
+    options = request.model_dump(exclude={"dataset"})
+    return {"text": caller.service.sandbox.errand(tasks.draft_policy, inputs, **options).value}
