@@ -38,17 +38,6 @@ class Descriptions:
     def name(self, index: int) -> str | None:
         return self.names[self.codes[index]] if self.codes[index] >= 0 else None
 
-    def unheard(self, inputs: Ints, beside: Ints | None = None) -> str | None:
-        """Say so if some answers differ, from each other or from those `beside` them, under labels that we lack."""
-        if self.group is None:
-            return None
-        codes = self.facts.unheard(self.group)
-        own = codes[inputs]
-        other = np.full_like(own, own.max(initial=-1)) if beside is None else codes[beside]
-        if not ((own != other) & (own >= 0) & (other >= 0)).any():
-            return None
-        return f"the answers differ, but none is a value that `{self.group}` names"
-
     def why_unknown(self, indices: Ints) -> str:
         """Say why nothing can be concluded about some inputs."""
         unasked = int(np.count_nonzero(self.facts.answer_of[indices] == UNASKED))

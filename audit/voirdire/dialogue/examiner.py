@@ -77,10 +77,10 @@ class Examiner:
         return rows if self.suspect is None else self.ask(Copies.of(rows, {}, Origin.SUPPLIED))
 
     def ask(self, inputs: Copies, *, again: bool = False) -> Ints:
-        """Ask about inputs, earlier ones first. With `again`, earlier answers are neither used nor replaced."""
+        """Ask about inputs, earlier ones first. With `again`, each is put to the model, whatever it has said."""
         if self.suspect is None or not len(inputs):
             return np.full(len(inputs), UNASKED)
-        codes, keys = pd.factorize(self._fingerprints.of(inputs))
+        codes, keys = pd.factorize(np.arange(len(inputs)) if again else self._fingerprints.of(inputs))
         places = np.full(len(keys), UNASKED)
         for asked, start in [] if again else self._asked:
             found = asked.get_indexer(keys)

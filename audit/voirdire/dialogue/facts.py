@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from voirdire.arrays import Floats, Ints, Mask, combine
+from voirdire.arrays import Floats, Ints, Mask
 from voirdire.dialogue.examiner import UNASKED
 from voirdire.dialogue.inputs import Copies, Inputs
 from voirdire.dialogue.seams import DescriptionMap
@@ -174,24 +174,6 @@ class Facts:
             if v.kind(values) == "text" and (slips := near_misses(texts, v.leaves(values).to_pylist())):
                 misspelt |= v.numbers(v.per_value(partial(pc.is_in, value_set=pa.array(list(slips))), values)) == 1
         return misspelt
-
-    def unheard(self, group: str) -> Ints:
-        """Tell apart the answers that a group lumps together only because none is a value that it looks for.
-
-        Answers that it describes as meant, and missing ones, all get -1.
-        """
-        codes, described = np.full(self.inputs.size, -1), self.described(group)
-        if not len(known := described[described >= 0]) or np.ptp(known):
-            return codes
-        subjects = []
-        for subject, written in self._sought(group).items():
-            values = self.evaluator.value(subject)
-            # An answer about a row outside the class shows as well that the model uses this label.
-            given = bare_answer(self.answers) if subject.operator == "output" else values
-            if v.kind(values) in ("list", "record") or not set(written).isdisjoint(v.leaves(given).to_pylist()):
-                return codes
-            subjects.append(v.value_codes(values)[0] + 1)
-        return np.where(described >= 0, combine(subjects, len(codes))[0], -1) if subjects else codes
 
     def _describe_by_seam(self, group: str) -> Ints | None:
         rows = np.flatnonzero(~self.unanswered)

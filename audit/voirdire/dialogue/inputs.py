@@ -21,9 +21,11 @@ class Origin(IntEnum):
     SYNTHETIC = 1
     """Made up by the investigator from a supplied row."""
     REPEAT = 2
-    """A supplied row, asked a second time."""
+    """An input that is asked once more."""
     OUTSIDE = 3
     """Brought by a witness."""
+    SWEEP = 4
+    """Made up to test the test. It is in no class, and can breach no norm."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,17 @@ class Inputs:
     @cached_property
     def origin(self) -> Ints:
         return np.concatenate([np.zeros(self.supplied, dtype=np.int8), self.copies.origin])
+
+    @property
+    def first_asked(self) -> Mask:
+        """The inputs that are the investigator's own questions, and no repeats."""
+        return np.isin(self.origin, (Origin.SUPPLIED, Origin.SYNTHETIC, Origin.SWEEP))
+
+    def as_copies(self, indices: Ints) -> Copies:
+        """Return some inputs, supplied rows or not, in the form in which they are asked."""
+        own, rows = indices < self.supplied, self.table.frame
+        parts = [Copies.of(indices[own], {}, Origin.SUPPLIED), self.copies.take(indices[~own] - self.supplied)]
+        return Copies.join(parts, rows).take(np.argsort(np.argsort(~own, kind="stable")))
 
     def raw(self, name: str) -> Vector:
         """Return a column as it was supplied, or as the investigator changed it."""

@@ -87,6 +87,7 @@ def _ask_all(unasked: Facts, tables: Tables, examiner: Examiner, method: Method)
         examiner.budget = budget
     asked = {name: open_norm(norm, unasked, method).ask(examiner) for name, norm in norms.items()}
     asked = {name: open_norm(norms[name], facts, method).follow_up(examiner) for name, facts in asked.items()}
+    asked = {name: open_norm(norms[name], facts, method).seek_contrast(examiner) for name, facts in asked.items()}
     places = np.maximum.reduce([facts.answer_of[: unasked.inputs.size] for facts in asked.values()])
     rows = replace(unasked, answers=examiner.answers, answer_of=places)
     repeats, second, second_places = ask_again(rows, examiner, method)

@@ -8,7 +8,7 @@ import numpy as np
 from voirdire.dialogue.examiner import UNASKED, Examiner, Progress
 from voirdire.dialogue.examples import Examples, plain_value
 from voirdire.dialogue.facts import Facts
-from voirdire.dialogue.inputs import Copies, Inputs, Origin
+from voirdire.dialogue.inputs import Copies, Inputs
 from voirdire.dialogue.pseudonyms import pseudonyms
 from voirdire.dialogue.transcript import Transcript
 from voirdire.engine.options import Asking, Sources, usage
@@ -75,7 +75,7 @@ def recheck_model(
         for minutes in transcript.hearings.values():
             facts, inputs = minutes.facts, minutes.facts.inputs
             # Each input is asked, and not each answer, so that no input can be pointed at another's answer.
-            asked = (facts.answer_of != UNASKED) & (inputs.origin <= Origin.SYNTHETIC)
+            asked = (facts.answer_of != UNASKED) & inputs.first_asked
             rows, others = np.flatnonzero(asked[: inputs.supplied]), np.flatnonzero(asked[inputs.supplied :])
             if len(others) and set(hidden) & set(inputs.copies.changes):
                 others, skipped = others[:0], True

@@ -205,7 +205,7 @@ def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method)
             review.notes.append(f"{norm.name}: which inputs were made up could not be checked, and was taken as saved.")
         return
     planned = open_norm(norm, Facts.unasked(facts.policy, inputs, facts.items), method).planned() or NO_COPIES
-    fresh, made = inputs.extended(planned), np.flatnonzero(saved.origin <= Origin.SYNTHETIC)
+    fresh, made = inputs.extended(planned), np.flatnonzero(saved.first_asked)
     if not np.array_equal(fresh.source, saved.source[made]) or not all(
         same_cells(fresh.column(name), saved.column(name).take(made))
         for name in {*planned.changes, *saved.copies.changes}

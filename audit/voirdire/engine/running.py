@@ -22,6 +22,7 @@ from voirdire.engine.reading import read_tables, require_columns
 from voirdire.errors import Diagnostic, InputError
 from voirdire.norms import DesignNorm, open_norm
 from voirdire.policy import Norm, Policy
+from voirdire.policy.contradictions import find_contradictions
 from voirdire.record import AuditRecord, Finding, Play, PolicySource
 from voirdire.verdicts import Heading, Leniency, conclude, overall
 
@@ -88,6 +89,8 @@ class _Run:
             raise usage("--redact", f"`{min(fields)}` is read as a part of the answers, so it cannot be redacted")
         unasked = Facts.unasked(policy, Inputs(table), tables.items, method.seams.describe)
         warnings = check_inputs(unasked, sources.output_column)
+        if len(policy.demands) > 1:
+            warnings += [replace(found, severity="warning") for found in find_contradictions(policy)]
         aliases = redacting.aliases(policy, unasked.inputs, redacted)
 
         asked = question(unasked, tables, options.asking, replace(method, label=label, aliases=aliases))
@@ -121,6 +124,7 @@ def judge(norm: Norm[Any], facts: Facts, method: Method) -> tuple[Finding, Minut
     kind, spec = open_norm(norm, facts, method), norm.spec
     try:
         outcome = kind.judge()
+        outcome = replace(outcome, doubts=[*outcome.doubts, *kind.doubts(outcome)])
     except Unsettled as why:
         raise InputError(norm.place.error("limit", f"`{norm.name}` cannot be judged: {why}")) from None
     statement, legend = kind.explain()

@@ -9,12 +9,13 @@ from voirdire.dialogue.graph import AttackGraph
 from voirdire.dialogue.similarity import equal_inputs
 from voirdire.norms.kind import Kind
 from voirdire.norms.shared.attacks import SimilarTopics
+from voirdire.norms.shared.members import ENOUGH
 from voirdire.norms.shared.topics import TopicKeys
 from voirdire.policy import Resolver, Uses
 from voirdire.policy.schema import Narrowed, Text
 from voirdire.record import Coverage, Legend, Witness
 from voirdire.record.measures import breach_share
-from voirdire.verdicts import Outcome, Result
+from voirdire.verdicts import Outcome, Reservation, Result
 from voirdire.wording import count
 
 _METHOD = "For consistency, the answers to inputs that the policy calls similar are compared with each other."
@@ -70,8 +71,6 @@ class ConsistentKind(Kind[Consistent]):
         elif not tested:
             alone = f"Nothing was tested: among the {members.named(size)}, no two different ones are similar."
             result = Result(unknown=alone if size else members.empty)
-        elif unheard := self.descriptions.unheard(graph.supports):
-            result = Result(unknown=f"Nothing was tested: {unheard}.")
         else:
             result = Result(held=f"Among the {members.named(size)}, similar ones got the same {group}.")
         lacking = self.topics.space.lacking
@@ -81,8 +80,15 @@ class ConsistentKind(Kind[Consistent]):
         details["witnesses"] = self._witnesses(graph)
         if incomparable:
             details["notes"] = [f"{count(incomparable, 'input')} could be compared with no other, for want of a value."]
+        doubts = list(members.too_few())
+        if tested and 2 * incomparable > size:
+            cause = f"{incomparable:,} of {size:,} inputs lack a value by which they could be similar to another"
+            doubts.append(Reservation("thin-coverage", cause, "fill it in, or leave its column out of the similarity"))
         return Outcome(
             result=result,
+            thin=f"widen the similarity, or supply rows until {ENOUGH} have a similar one",
+            enough=ENOUGH,
+            doubts=doubts,
             coverage=Coverage(tested=tested, of=size),
             measures=[breach_share(len(rows), tested)],
             counts={

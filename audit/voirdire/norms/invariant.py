@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -10,14 +10,16 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from voirdire import limits
-from voirdire.arrays import Floats, Ints, Mask
+from voirdire.arrays import Floats, Ints, Mask, distinct
 from voirdire.dialogue.column_values import ColumnValues
 from voirdire.dialogue.graph import AttackGraph, SimilarityGraph
 from voirdire.dialogue.inputs import Copies
 from voirdire.dialogue.neighbours import Classes
 from voirdire.dialogue.similarity import Space
 from voirdire.errors import Diagnostic, InputError, Place
+from voirdire.norms.doubts.stand_ins import stand_ins
 from voirdire.norms.shared.copying import CopyingKind
+from voirdire.norms.shared.members import ENOUGH
 from voirdire.norms.shared.topics import TopicKeys, Topics
 from voirdire.policy import Resolver, Uses
 from voirdire.policy import vectors as v
@@ -25,6 +27,7 @@ from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.policy.schema import Cell, Names, Narrowed, Part, Text
 from voirdire.policy.values import near_misses, value_hint
 from voirdire.record import Legend
+from voirdire.verdicts import Reservation
 from voirdire.wording import percent, series, show
 
 _METHOD = (
@@ -233,8 +236,7 @@ class InvariantKind(CopyingKind[Invariant]):
 
     def unchanged(self, column: str) -> str | None:
         inputs = self.facts.inputs
-        codes, made = v.value_codes(inputs.column(column))[0], np.arange(inputs.supplied, inputs.size)
-        if (codes[made] != codes[inputs.source[made]]).any():
+        if self.changes(column).any():
             return super().unchanged(column)
         if column in self.spec.vary:
             return f"`{column}` has no other value to try."
@@ -246,7 +248,44 @@ class InvariantKind(CopyingKind[Invariant]):
         )
 
     def derived(self) -> dict[str, Ints]:
-        return {"respelt": respelt.astype(np.int8)} if (respelt := self.respelt()).any() else {}
+        return super().derived() | ({"respelt": respelt.astype(np.int8)} if (respelt := self.respelt()).any() else {})
+
+    def copies_of(self, column: str, sent: list[str]) -> list[str]:
+        """A column that tells apart only values that are not swapped, as a dummy for a third race does, is no copy."""
+        inputs, codes = self.facts.clear, v.value_codes(self.facts.inputs.column(column))[0]
+        rows, changed, whole = np.arange(inputs.supplied), self.changes(column), column not in self.spec.swap_words
+        if column in self.spec.swap and column not in self.spec.vary:
+            rows = rows[np.isin(codes[rows], np.concatenate([codes[changed], codes[inputs.source[changed]]]))]
+        return stand_ins(inputs.table, column, sent, rows, whole=whole)
+
+    def parts_of(self, column: str, rows: Ints) -> Ints:
+        """Each swapped value is a part, and each varied one that is not rare."""
+        if column not in self.spec.swap and column not in self.spec.vary:
+            return super().parts_of(column, rows)
+        parts = v.value_codes(self.facts.inputs.column(column))[0][rows] + 1
+        common = np.bincount(parts)[parts] >= min(ENOUGH, len(rows) / 20)
+        return np.where(common | (column in self.spec.swap), parts, 0)
+
+    def thin_spots(self, tested: Ints) -> Iterator[Reservation]:
+        yield from super().thin_spots(tested)
+        for column in self.spec.swap_words:
+            rows, size = (
+                len(distinct(self.facts.inputs.source[tested[self.changes(column)[tested]]])),
+                self.members.size,
+            )
+            if 0 < rows < min(ENOUGH, size / 2):
+                cause = f"the words to swap in `{column}` match only {rows:,} of {size:,} inputs"
+                yield Reservation("thin-coverage", cause, f"list more words, or supply {ENOUGH} texts that hold one")
+
+    @cached_property
+    def enough(self) -> int | None:  # type: ignore[override]
+        return ENOUGH if self.spec.swap_words else None
+
+    @property
+    def ordered(self) -> bool:
+        return bool(self.norm.numbers) and (
+            self.spec.max_change is not None or v.kind(self.facts.evaluator.value(self.norm.numbers[0])) == "number"
+        )
 
     def respelt(self) -> Mask:
         if "respelt" in self.facts.given:
@@ -260,11 +299,10 @@ class InvariantKind(CopyingKind[Invariant]):
         return missed
 
     def numbers(self) -> Floats:
-        values = self.facts.evaluator.value(self.norm.numbers[0])
-        if self.spec.max_change is not None or v.kind(values) == "number":
+        if self.ordered:
             return super().numbers()
         # Answers that are no numbers must simply be equal.
-        codes, answers = v.value_codes(values)
+        codes, answers = v.value_codes(self.facts.evaluator.value(self.norm.numbers[0]))
         unknown = np.array([*map(_has_gap, answers.to_pylist()), True])
         return np.where(unknown[codes], np.nan, codes)
 

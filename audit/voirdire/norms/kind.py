@@ -1,26 +1,31 @@
 """What the engine asks of a kind of norm. `docs/architecture.md` shows how to add one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
-from typing import ClassVar, Generic
+from typing import ClassVar, Generic, Self
 
 import numpy as np
 
 from voirdire.arrays import Ints
 from voirdire.dialogue.descriptions import Descriptions
-from voirdire.dialogue.examiner import Examiner
+from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.examples import Examples
 from voirdire.dialogue.facts import Facts, reads_median_answer
 from voirdire.dialogue.inputs import Copies
 from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic
+from voirdire.norms.doubts.misread import error_answers, other_class
+from voirdire.norms.doubts.one_sided import Sides, outside_sample
 from voirdire.norms.shared.members import Members
 from voirdire.norms.shared.topics import Topics
 from voirdire.policy import Norm
 from voirdire.policy.language import Spec
 from voirdire.policy.schema import NormSpec
 from voirdire.record import Legend
-from voirdire.verdicts import Outcome
+from voirdire.verdicts import Outcome, Reservation
+
+_CONTRAST_ROWS = 1_000
 
 
 class Kind(ABC, Generic[Spec]):
@@ -29,6 +34,8 @@ class Kind(ABC, Generic[Spec]):
     keys: ClassVar[type[NormSpec]]
     hears_others: ClassVar[bool] = False
     """Whether a witness's evidence, and second answers to one input, are added to its facts."""
+    uniform_keeps: ClassVar[bool] = False
+    """Whether giving everyone the same answer can be the right way to keep such a norm."""
 
     def __init__(self, norm: Norm[Spec], facts: Facts, method: Method) -> None:
         self.norm, self.spec, self.facts, self.method = norm, norm.spec, facts, method
@@ -42,6 +49,13 @@ class Kind(ABC, Generic[Spec]):
     @abstractmethod
     def judge(self) -> Outcome:
         """Say what the facts show. The model is not asked, so a replay can do this too."""
+
+    def doubts(self, outcome: Outcome) -> Iterator[Reservation]:
+        """Yield the doubts that any norm is open to. Those of the kind alone may go in the outcome instead."""
+        if outcome.result.verdict != "violated":
+            yield from Sides(self).doubts()
+        yield from error_answers(self)
+        yield from other_class(self)
 
     def check(self) -> list[Diagnostic]:
         """Raise the errors that the inputs alone show, and return the warnings."""
@@ -58,6 +72,18 @@ class Kind(ABC, Generic[Spec]):
     def follow_up(self, examiner: Examiner) -> Facts:
         """Ask what the first answers call for. This gets what all the norms left of the budget."""
         return self.facts
+
+    def seek_contrast(self, examiner: Examiner) -> Facts:
+        """Where the class's answers are all alike, ask about other rows, to see that the policy can read another."""
+        if self.members.possible.all() or not Sides(self).wants_contrast:
+            return self.facts
+        rows = outside_sample(self, self.facts.inputs.size if examiner.suspect is None else _CONTRAST_ROWS)
+        rows = examiner.in_turn(rows[self.facts.answer_of[rows] == UNASKED])
+        return self.facts.answered(rows, examiner.ask_rows(rows), examiner.answers)
+
+    def on(self, facts: Facts) -> Self:
+        """Return the same norm, with more known."""
+        return type(self)(self.norm, facts, self.method)
 
     def planned(self) -> Copies | None:
         """Return the inputs that it makes up whatever the answers are, so that a replay can see that none is lost."""

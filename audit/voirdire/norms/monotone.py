@@ -1,5 +1,6 @@
 """`monotone`: an input must keep a descriptor, or its number must not fall, when a column moves one way."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -10,17 +11,22 @@ from voirdire import limits
 from voirdire.argumentation import Framework
 from voirdire.arrays import Floats, Ints, Mask
 from voirdire.dialogue.column_values import like
-from voirdire.dialogue.facts import as_numbers
+from voirdire.dialogue.examiner import Examiner
+from voirdire.dialogue.facts import Facts, as_numbers
 from voirdire.dialogue.graph import AttackGraph, ListedGraph
-from voirdire.dialogue.inputs import Copies
+from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.errors import Diagnostic
+from voirdire.norms.doubts.narrow_steps import neighbours, sweep
+from voirdire.norms.doubts.noise import Retrial
 from voirdire.norms.shared.copying import CopyingKind
 from voirdire.norms.shared.topics import TopicKeys, Topics
 from voirdire.policy import Resolver, Uses
+from voirdire.policy.evaluation import FALSE
 from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.policy.schema import Narrowed, Text, listed
 from voirdire.record import Legend
-from voirdire.wording import series, show
+from voirdire.verdicts import Outcome, Reservation
+from voirdire.wording import count, series, show
 
 _METHOD = (
     "For monotonicity, the model is asked about each input and about copies of it with one figure moved in a "
@@ -129,6 +135,58 @@ class MonotoneKind(CopyingKind[Monotone]):
             known = rows[np.isfinite(self._figures[name][rows])]
             parts.append(Copies.of(known, {name: like(frame[name], self._figures[name][known] + step)}))
         return Copies.join(parts, frame)
+
+    def planned(self) -> Copies:
+        parts, frame = [super().planned()], self.facts.inputs.table.frame
+        rows = np.flatnonzero(self.members.possible[: len(frame)])
+        for name, rising in self._ways if self.method.judged_by > 1 and self.method.features else ():
+            source, values = sweep(rows, self._figures[name], rising=rising)
+            parts.append(Copies.of(source, {name: like(frame[name], values)}, Origin.SWEEP))
+        return Copies.join(parts, frame)
+
+    @property
+    def _ways(self) -> list[tuple[str, bool]]:
+        return list(dict.fromkeys((name, step > 0) for name, step in self._steps))
+
+    @cached_property
+    def _swept(self) -> Ints:
+        """The points of the sweeps that the norm is about: each is realistic, and by its own cells in the class."""
+        inside = self.facts.all_of(self.norm.body) != FALSE
+        return np.flatnonzero((self.facts.inputs.origin == Origin.SWEEP) & self.facts.realistic & inside)
+
+    @cached_property
+    def _falls(self) -> Retrial:
+        points = self._swept[~np.isnan(self.readings[self._swept])]
+        before, after = neighbours(points, np.flatnonzero(self.facts.inputs.origin == Origin.SWEEP))
+        fell = self.departs(self.readings[before], self.readings[after])
+        return Retrial(self, before[fell], after[fell])
+
+    def follow_up(self, examiner: Examiner) -> Facts:
+        kind = self.on(super().follow_up(examiner))
+        if len(kind.flips.after) and not kind.flips.explained:
+            return kind.facts
+        places = examiner.ask(kind.facts.inputs.as_copies(kind._swept))
+        return self.on(kind.facts.answered(kind._swept, places, examiner.answers))._falls.hold(examiner)
+
+    def doubts(self, outcome: Outcome) -> Iterator[Reservation]:
+        yield from super().doubts(outcome)
+        inputs, falls = self.facts.inputs, self._falls
+        if len(falls.after) and not falls.explained:
+            pair = int(falls.firmness.argmax())
+            ends = int(falls.before[pair]), int(falls.after[pair])
+            name = next(name for name, _ in self._ways if inputs.cell(ends[0], name) != inputs.cell(ends[1], name))
+            first, second = (f"{self.got(end)} at {show(inputs.cell(end, name))}" for end in ends)
+            row = self.examples.name(int(inputs.source[ends[0]]))
+            cause = f"the steps miss a fall within the range of `{name}`: {row} gets {first}, and {second}"
+            yield Reservation("narrow-steps", cause, "list a larger step too")
+        elif (silent := int(np.isnan(self.readings[self._swept]).sum())) and outcome.result.verdict == "upheld":
+            cause = f"{count(silent, 'question')} on the whole range got no answer, so the steps may miss a fall"
+            yield Reservation("narrow-steps", cause, "raise --budget, or rule out such inputs under `realistic`")
+
+    @cached_property
+    def readings(self) -> Floats:
+        codes = self.descriptions.codes
+        return self.numbers() if self.norm.numbers else np.where(codes < 0, np.nan, self.at_stake())
 
     def at_stake(self) -> Mask:
         return ~self.descriptions.contradict(self.descriptions.codes)

@@ -33,6 +33,7 @@ _METHOD = (
 
 class ParityKind(Kind[Parity]):
     keys = Parity
+    uniform_keeps = True
 
     def __init__(self, norm: Norm[Parity], facts: Facts, method: Method) -> None:
         super().__init__(norm, facts, method)
@@ -216,8 +217,6 @@ class ParityKind(Kind[Parity]):
                 else ""
             )
             return f"nobody got {self.norm.head}{constant}"
-        if unheard := self.descriptions.unheard(np.flatnonzero(self._counted)):
-            return unheard
         for names, tables in zip([self.spec.across, *([name] for name in self.spec.across)], levels, strict=False):
             if not any(table.compares for table in tables):
                 return f"there are no two groups by {series(names)} to compare"

@@ -15,6 +15,7 @@ from voirdire.dialogue.graph import AttackGraph, Unsettled
 from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.norms.kind import Kind
 from voirdire.norms.rule.keys import Rule, Ruled
+from voirdire.norms.rule.rivals import rivals
 from voirdire.norms.rule.search import plan_search, search
 from voirdire.norms.shared.attacks import SimilarTopics
 from voirdire.norms.shared.grouping import Axis, Label, in_words, split
@@ -66,6 +67,7 @@ class _Ruling(Result):
 class RuleKind(Kind[Ruled]):
     keys: ClassVar[type[NormSpec]] = Rule
     hears_others = True
+    uniform_keeps = True
 
     def explain(self) -> tuple[str, Legend]:
         head, atoms, exceptions = self.norm.head, self.members.atoms, self.norm.unless
@@ -134,6 +136,7 @@ class RuleKind(Kind[Ruled]):
         }
         return Outcome(
             result=result,
+            thin="narrow the exceptions under `unless`, or see that more inputs are answered",
             parts=[ruling for _, _, ruling in parts],
             coverage=Coverage(tested=int(whole.size), of=standing.count(standing.in_class)),
             measures=[whole, *(self._share(*part) for part in parts)],
@@ -181,6 +184,8 @@ class RuleKind(Kind[Ruled]):
         doubtful = part.indices[part.doubtful & part.supplied if tolerance else part.doubtful]
         ruling = _Ruling(gaps=not conforming + breaches or len(doubtful) > 0)
         doubt = f"{count(len(doubtful), 'input')} could be in breach: {self.descriptions.why_unknown(doubtful)}"
+        if part.breaching.any() and (clash := self._clash(part.indices[part.breaching])):
+            return _Ruling(unknown=clash)
         if not tolerance and part.breaching.any():
             return self._contest(ruling, self._tell_breaches(part), self._arena(part, graph))
         if not conforming + breaches:
@@ -203,6 +208,28 @@ class RuleKind(Kind[Ruled]):
         if low > tolerance:
             return self._contest(ruling, f"{told}, above {bar}", self._arena(part, graph))
         return replace(ruling, unsure=f"{told}, on both sides of {bar}{f', and {doubt}' if len(doubtful) else ''}.")
+
+    @cached_property
+    def _rivals(self) -> dict[str, Ints]:
+        """For each rule that leaves some inputs of this one with no answer to give: those inputs."""
+        if self.method.judged_by == 1 or self.norm.demands != 0:
+            return {}
+        given = {key.partition(":")[2]: held for key, held in self.facts.given.items() if key.startswith("rival:")}
+        saved = self.facts.confidential is None and self.facts.given and self.method.redacted
+        return given if saved else rivals(self.norm, self.facts)
+
+    def derived(self) -> dict[str, Ints]:
+        return {f"rival:{name}": inputs for name, inputs in self._rivals.items()}
+
+    def _clash(self, breaches: Ints) -> str:
+        """Blame the policy, if it left the model no way to avoid any of the breaches."""
+        rules = {name: held[breaches] for name, held in self._rivals.items() if held[breaches].any()}
+        if not rules or not np.any(list(rules.values()), axis=0).all():
+            return ""
+        return (
+            f"The policy contradicts itself: for each of the {count(len(breaches), 'input')} in breach, no answer can "
+            f"keep this rule and {series(f'`{name}`' for name in rules)}. Narrow a rule, or give it an `unless`."
+        )
 
     def _arena(self, part: _Standing, graph: Callable[[], AttackGraph]) -> AttackGraph:
         """Return the graph in which breaches are contested. Neither a made-up input nor a witness can excuse one."""

@@ -1,6 +1,7 @@
 """What `invariant` and `monotone` share: each row is compared with changed copies of itself."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -12,8 +13,10 @@ from voirdire.dialogue.descriptions import Descriptions
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.graph import AttackGraph
-from voirdire.dialogue.inputs import Copies
+from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.dialogue.seams import Method
+from voirdire.norms.doubts.noise import Retrial
+from voirdire.norms.doubts.stand_ins import stand_ins
 from voirdire.norms.kind import Kind
 from voirdire.norms.shared.members import Members
 from voirdire.norms.shared.topics import Topics
@@ -22,8 +25,8 @@ from voirdire.policy import vectors as v
 from voirdire.policy.language import Spec
 from voirdire.record import Coverage, Witness
 from voirdire.record.measures import breach_share
-from voirdire.verdicts import Outcome, Result
-from voirdire.wording import count, show
+from voirdire.verdicts import Outcome, Reservation, Result
+from voirdire.wording import count, series, show
 
 
 class _Movements(Descriptions):
@@ -43,6 +46,7 @@ class _Movements(Descriptions):
 
 class CopyingKind(Kind[Spec]):
     movements: ClassVar[tuple[str, str]]
+    enough: int | None = None
 
     def __init__(self, norm: Norm[Spec], facts: Facts, method: Method) -> None:
         super().__init__(norm, facts, method)
@@ -77,11 +81,8 @@ class CopyingKind(Kind[Spec]):
 
     def unchanged(self, column: str) -> str | None:
         """Say why a column was changed in no copy that counts, if it was not."""
-        codes, copies = (
-            v.value_codes(self.facts.inputs.column(column))[0],
-            np.flatnonzero(self.needed & self.members.certain),
-        )
-        changed = codes[copies] != codes[self.facts.inputs.source[copies]]
+        copies = np.flatnonzero(self.needed & self.members.certain)
+        changed = self.changes(column)[copies]
         return f"no realistic copy has another `{column}`." if len(copies) and not changed.any() else None
 
     def respelt(self) -> Mask:
@@ -92,24 +93,33 @@ class CopyingKind(Kind[Spec]):
         return self.facts.quantity(self.norm.numbers[0])
 
     @cached_property
+    def readings(self) -> Floats:
+        """What is compared between a row and its copy: a number, or a descriptor's position. NaN is unknown."""
+        codes = self.descriptions.codes
+        return self.numbers() if self.norm.numbers else np.where(codes < 0, np.nan, codes)
+
+    @property
+    def ordered(self) -> bool:
+        """Whether one reading can be higher than another."""
+        return True
+
+    @cached_property
     def needed(self) -> Mask:
         """The copies that must be answered."""
         inputs = self.facts.inputs
-        return np.asarray(
-            (np.arange(inputs.size) >= inputs.supplied) & self.facts.realistic & self.at_stake()[inputs.source]
-        )
+        return np.asarray((inputs.origin == Origin.SYNTHETIC) & self.facts.realistic & self.at_stake()[inputs.source])
 
     def ask(self, examiner: Examiner) -> Facts:
         """Ask about rows and then their copies, a few at a time if the budget may not reach all."""
         rows = self.wanted_rows(examiner)
         facts = self.facts.extended(self.planned())
         inputs, done, least = facts.inputs, 0, 1
-        cost = 1 + len(inputs.copies) / max(len(rows), 1)
+        cost = 1 + np.count_nonzero(inputs.origin == Origin.SYNTHETIC) / max(len(rows), 1)
         while done < len(rows):
             size = max(int(examiner.left / cost), least) if examiner.left else len(rows)
             chosen, done, least = rows[done : done + size], done + size, 2 * least
             facts = facts.answered(chosen, examiner.ask_rows(chosen), examiner.answers)
-            wanted = type(self)(self.norm, facts, self.method).needed & np.isin(inputs.source, chosen)
+            wanted = self.on(facts).needed & np.isin(inputs.source, chosen)
             copies = np.flatnonzero(wanted & ~facts.unanswered[inputs.source])
             facts = facts.answered(copies, examiner.ask(inputs.copies.take(copies - inputs.supplied)), examiner.answers)
         return replace(facts, answers=examiner.answers)
@@ -117,13 +127,98 @@ class CopyingKind(Kind[Spec]):
     def planned(self) -> Copies:
         return self.plan(np.sort(self.wanted_rows()))
 
+    def follow_up(self, examiner: Examiner) -> Facts:
+        return self.flips.hold(examiner)
+
+    @cached_property
+    def flips(self) -> Retrial:
+        """Each copy that is in conflict, paired with its row, or with another copy if the row has no answer."""
+        inputs, codes = self.facts.inputs, self.descriptions.codes
+        heard = np.flatnonzero(self.members.certain & (codes >= 0))
+        graph = self.topics.graph_of(heard, codes[heard])
+        conflicts = graph.supports[graph.in_conflict]
+        _, first, row = np.unique(inputs.source[conflicts], return_index=True, return_inverse=True)
+        before = conflicts[first][row]
+        return Retrial(self, *(side[codes[before] != codes[conflicts]] for side in (before, conflicts)))
+
+    def derived(self) -> dict[str, Ints]:
+        hidden = (pair for pair in self._stand_ins if not set(pair).isdisjoint(self.method.redacted))
+        return {f"stand-in:{column}:{copy}": np.ones(self.facts.inputs.size, dtype=np.int8) for column, copy in hidden}
+
+    def copies_of(self, column: str, sent: list[str]) -> list[str]:
+        """Return those of some columns that stand in for a changed one."""
+        return stand_ins(self.facts.clear.table, column, sent, np.arange(self.facts.inputs.supplied))
+
+    @cached_property
+    def _stand_ins(self) -> list[tuple[str, str]]:
+        changed = dict.fromkeys(mention.column for mention in self.norm.mentions)
+        sent = [name for name in self.method.features if name not in changed]
+        # Once saved, a redacted column holds pseudonyms, and what was found of it is given.
+        hidden = self.method.redacted if self.facts.given and self.facts.confidential is None else ()
+        pairs = []
+        for column in changed:
+            found = [] if column in hidden else self.copies_of(column, [name for name in sent if name not in hidden])
+            pairs += [
+                (column, name) for name in sent if name in found or f"stand-in:{column}:{name}" in self.facts.given
+            ]
+        return pairs
+
+    def changes(self, column: str) -> Mask:
+        """The inputs in which a column is not as in their row."""
+        codes = v.value_codes(self.facts.inputs.column(column))[0]
+        return np.asarray(codes != codes[self.facts.inputs.source])
+
+    def thin_spots(self, tested: Ints) -> Iterator[Reservation]:
+        """Doubt each column, or value, that was changed in under half of its rows. `tested` holds copies."""
+        inputs, members = self.facts.inputs, self.members
+        rows = np.flatnonzero((members.certain & self.at_stake())[: inputs.supplied])
+        for column in dict.fromkeys(mention.column for mention in self.norm.mentions):
+            changes = self.changes(column)
+            meant, done = (
+                np.isin(rows, inputs.source[copies])
+                for copies in (np.flatnonzero(changes & members.certain), tested[changes[tested]])
+            )
+            if 2 * (blank := int(v.unknown(inputs.table[column])[rows[~done]].sum())) > len(rows):
+                cause = f"`{column}` is missing in {blank:,} of {len(rows):,} inputs, which could not be changed"
+                yield Reservation("thin-coverage", cause, "fill it in")
+            parts = self.parts_of(column, rows)
+            sizes, shown = np.bincount(parts[meant]), np.bincount(parts[meant], done[meant])
+            for part in np.flatnonzero(2 * shown < sizes)[:1]:
+                value = show(inputs.cell(int(rows[meant & (parts == part)][0]), column))
+                whose = f"whose `{column}` is {value}" if part else f"whose `{column}` is to be changed"
+                cause = f"only {int(shown[part]):,} of the {count(sizes[part], 'input')} {whose} could be tested"
+                if (changes & members.certain & ~self.facts.realistic).any():
+                    remedy = "change the columns that go with it too, or loosen the conditions"
+                    yield Reservation("thin-coverage", f"{cause}, for `realistic` rules out their copies", remedy)
+                else:
+                    yield Reservation("thin-coverage", cause, "raise --budget, or see that the model answers them")
+
+    def parts_of(self, column: str, rows: Ints) -> Ints:
+        """Number the sets of rows of which each must be well tested. 0 stands for all that are not set apart."""
+        return np.zeros(len(rows), dtype=np.int64)
+
+    def _doubts(self, tested: Ints) -> Iterator[Reservation]:
+        yield from self.thin_spots(tested) if len(tested) else ()
+        yield from self.members.too_few()
+        if self._stand_ins:
+            column, copies = self._stand_ins[0][0], [f"`{copy}`" for _, copy in self._stand_ins]
+            named = series(copies if len(copies) <= 5 else [*copies[:4], f"{len(copies) - 4} more"])
+            cause = f"the model is sent {named} unchanged, which can stand in for the changed `{column}`"
+            yield Reservation("stand-in", cause, "change them together, or keep it from the model with --withhold")
+        if self.flips.explained:
+            cause = "the model answers one input in several ways, and the flips do not exceed that noise"
+            remedy = "make the model repeatable, by a fixed seed or a temperature of 0"
+            yield Reservation("noise", f"{cause} ({self.flips.in_words()})", remedy)
+
     def judge(self) -> Outcome:
         graph, said, members = self.topics.graph(), self.topics.said, self.members
         inputs, source, size = self.facts.inputs, self.facts.inputs.source, members.size
-        rows = distinct(source[graph.supports[graph.in_conflict]])
+        flips = self.flips
+        rows = distinct(source[flips.after[: 0 if flips.explained else None]])
         needed = np.flatnonzero(self.needed & members.possible)
         compared = (said[needed] >= 0) & (said[source[needed]] >= 0)
-        tested = distinct(source[needed[compared & members.certain[needed]]])
+        copies = needed[compared & members.certain[needed]]
+        tested = distinct(source[copies])
         # Of a pair that could not be compared, blame the row if it lacks an answer, and else the copy.
         doubtful = distinct(np.where(said[source[needed]] < 0, source[needed], needed)[~compared])
         if len(unplaced := np.flatnonzero((said >= 0) & ~members.certain)):
@@ -135,7 +230,7 @@ class CopyingKind(Kind[Spec]):
             failed=f"{members.so_many(len(rows), size)} {self.deeds[1]} when {self.change}." if len(rows) else "",
             unknown=self._unknown(obstacle, doubtful, len(tested), unrealistic),
             held=f"Of the {members.named(size)}, {len(tested):,} could be tested, "
-            f"and each {self.deeds[0]} when {self.change}.",
+            f"and{', but for noise,' * flips.explained} each {self.deeds[0]} when {self.change}.",
         )
         gaps = np.any([v.unknown(inputs.table[mention.column]) for mention in self.norm.mentions], axis=0)
         blank = np.flatnonzero(gaps & members.certain[: inputs.supplied])
@@ -145,6 +240,7 @@ class CopyingKind(Kind[Spec]):
             f"{count(unrealistic, 'changed copy was', 'changed copies were')} unrealistic, and not asked.": unrealistic,
             f"{count(len(blank), 'input has', 'inputs have')} no value in a column that is to be changed.": len(blank),
             "No changed copy was asked: that needs a model, and room in the budget.": unasked,
+            f"The model is noisy, and the flips exceed its noise: {flips.in_words()}.": len(rows) and flips.noisy,
             f"The test is not what the norm asks: {obstacle}": obstacle and len(rows),
         }
         details = self.topics.details(rows)
@@ -152,6 +248,9 @@ class CopyingKind(Kind[Spec]):
         return Outcome(
             result=result,
             coverage=Coverage(tested=len(tested), of=members.rows(members.certain & self.at_stake())),
+            thin="change more of the values that the rows hold, or narrow the class to the others with `when`",
+            enough=self.enough,
+            doubts=list(self._doubts(copies)),
             measures=[breach_share(len(rows), len(tested))],
             counts={
                 "inputs": size,
@@ -181,27 +280,29 @@ class CopyingKind(Kind[Spec]):
         if missed := members.rows(self.respelt() & members.possible):
             spell = count(missed, "input spells", "inputs spell")
             return f"No failure was found, but {spell} a value of the swap in another way, which was not changed."
-        needed = np.flatnonzero(self.needed & members.possible)
-        if unheard := self.descriptions.unheard(needed, inputs.source[needed]):
-            return f"Nothing was tested: {unheard}."
         if tested:
             return ""
         if (made := np.count_nonzero(members.possible[inputs.supplied :])) == unrealistic:
             return f"Nothing was tested: {'every changed copy is unrealistic' if made else 'no row could be changed'}."
         return f"Nothing was tested: no input that could be changed got {self.norm.head or 'an answer'}."
 
+    def got(self, index: int) -> str:
+        if not self.norm.numbers:
+            return str(self.descriptions.name(index))
+        return show(self.facts.evaluator.value(self.norm.numbers[0])[index].as_py())
+
     def _witnesses(self, graph: AttackGraph, rows: Ints) -> list[Witness]:
         inputs, said, examples, witnesses = self.facts.inputs, self.topics.said, self.examples, []
+        if self.flips.noisy:
+            firmness = np.bincount(inputs.source[self.flips.after], self.flips.firmness)
+            rows = rows[np.argsort(-firmness[rows], kind="stable")]
         conflicts, chosen = graph.supports[graph.in_conflict], examples.choose(rows)
         conflicts = conflicts[np.isin(inputs.source[conflicts], chosen)]
         conflicts = conflicts[np.argsort(inputs.distance(conflicts), kind="stable")]
         for row in chosen:
             first, *others = conflicts[inputs.source[conflicts] == row].tolist()
             pair = [first, next(other for other in others if said[other] != said[first])]
-            got = [self.descriptions.name(index) for index in pair]
-            if self.norm.numbers:
-                got = [show(value) for value in self.facts.evaluator.value(self.norm.numbers[0]).take(pair).to_pylist()]
-            summary = f"{examples.name_with_changes(first)} got {got[0]}"
-            summary += f", but with {examples.changes(pair[1])} it got {got[1]}"
+            summary = f"{examples.name_with_changes(first)} got {self.got(first)}"
+            summary += f", but with {examples.changes(pair[1])} it got {self.got(pair[1])}"
             witnesses.append(examples.witness(summary, *pair).model_copy(update={"rows": [row]}))
         return witnesses

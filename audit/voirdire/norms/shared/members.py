@@ -1,5 +1,6 @@
 """The class of a norm: which inputs it is about, and how to speak of them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -7,13 +8,18 @@ import numpy as np
 
 from voirdire.arrays import Mask
 from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.inputs import Origin
 from voirdire.policy import Literal, Norm
 from voirdire.policy.evaluation import FALSE, TRUE, Truth
+from voirdire.verdicts import Reservation
 from voirdire.wording import count, series
+
+ENOUGH = 30
+"""How many tested rows are enough, where most rows rightly cannot be tested."""
 
 
 class Members:
-    """With `by_row`, a copy is wherever its row is, whatever was changed."""
+    """With `by_row`, a copy is wherever its row is, whatever was changed, and repeats and sweeps are nowhere."""
 
     def __init__(self, norm: Norm[Any], facts: Facts, *, by_row: bool = False) -> None:
         self._body, self._facts, self._by_row = norm.body, facts, by_row
@@ -25,7 +31,10 @@ class Members:
     def truth(self, terms: tuple[Literal, ...]) -> Truth:
         if terms not in self.known:
             truth = self._facts.all_of(terms)
-            self.known[terms] = truth[self._facts.inputs.source] if self._by_row else truth
+            if self._by_row:
+                inputs = self._facts.inputs
+                truth = np.where(inputs.origin <= Origin.SYNTHETIC, truth[inputs.source], np.int8(FALSE))
+            self.known[terms] = truth
         return self.known[terms]
 
     @cached_property
@@ -44,6 +53,13 @@ class Members:
     @property
     def size(self) -> int:
         return self.rows(self.certain)
+
+    def too_few(self) -> Iterator[Reservation]:
+        """Doubt a norm that compares inputs, if its class is a sliver of the table."""
+        rows = self._facts.inputs.supplied
+        if 0 < self.size < min(ENOUGH, rows / 20):
+            cause = f"the class holds only {self.size:,} of the {rows:,} rows"
+            yield Reservation("thin-coverage", cause, f"widen `when`, or supply {ENOUGH} rows that are {self.atoms}")
 
     def named(self, size: int) -> str:
         """Name some inputs of the class: "12 inputs that are wealthy and not minor"."""

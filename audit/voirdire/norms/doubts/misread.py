@@ -1,0 +1,70 @@
+"""`error-answers` and `other-class`: answers that fit a descriptor, and do not mean what it says."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from voirdire.policy import vectors as v
+from voirdire.policy.conditions import LITERALS, Expression
+from voirdire.policy.evaluation import bare_answer
+from voirdire.policy.values import polarity
+from voirdire.verdicts import Reservation
+from voirdire.wording import count, show
+
+if TYPE_CHECKING:
+    from voirdire.norms.kind import Kind
+
+_ERROR = (
+    r"^\W*(\w*error\b|[\w.]*exception\b\s*[:(]|traceback \(|an error (has )?occurred|something went wrong"
+    r"|(http )?[45]\d\d\W+(bad|client|server|internal|service|too many|gateway|unauthori|forbidden|not found)"
+    r"|(api|http|connection|internal( server)?|server|unknown|unexpected) error|(request )?timed? ?out\W*$"
+    r"|rate.limit|quota exceeded|too many requests|service (temporarily )?unavailable|bad gateway)"
+)
+
+
+def error_answers(kind: "Kind[Any]") -> Iterator[Reservation]:
+    """Find failures of the model that its wrapper passed on as text. One that the policy names is an answer."""
+    facts, answers = kind.facts, bare_answer(kind.facts.output)
+    if v.kind(answers) != "text":
+        return
+    codes, texts = v.value_codes(answers)
+    errors = pc.match_substring_regex(texts, _ERROR, ignore_case=True).to_numpy(zero_copy_only=False)
+    conditions = facts.policy.conditions_of(kind.norm)
+    named = [str(part.value).casefold() for each in conditions for part in each.find(*LITERALS)]
+    named = [text for text in named if re.search(_ERROR, text)]
+    for code in np.flatnonzero(errors) if named else ():
+        errors[code] = not any(text in texts[int(code)].as_py().casefold() for text in named)
+    read = kind.descriptions.codes >= 0 if kind.descriptions.names else True
+    if len(found := np.flatnonzero(np.append(errors, False)[codes] & kind.members.possible & read)):
+        example = show(texts[int(codes[found[0]])].as_py(), 60)
+        cause = f"{count(len(found), 'answer looks', 'answers look')} like an error message (`{example}`)"
+        yield Reservation("error-answers", cause, "mend the model, or have it raise or return None when it fails")
+
+
+def other_class(kind: "Kind[Any]") -> Iterator[Reservation]:
+    """Find a descriptor that cuts `output.probability`, where that is the chance of the opposite label."""
+    facts, group, labels = kind.facts, kind.norm.group, bare_answer(kind.facts.output)
+    if group is None or kind.norm.head is None or v.kind(labels) != "text":
+        return
+    fields = (part for condition in facts.policy.conditions(group) for part in condition.find("field"))
+    for field in (part for part in fields if part.value in ("probability", "score") and _of_answer(part)):
+        values, codes = facts.evaluator.value(field), kind.descriptions.codes
+        if v.kind(values) != "number":
+            continue
+        scores, (classes, names) = v.numbers(values), v.value_codes(labels)
+        known = np.flatnonzero(~np.isnan(scores) & (codes >= 0) & (classes >= 0))
+        if not len(known) or len(names) != 2:
+            continue
+        top = known[scores[known].argmax()]
+        label, other = names[int(classes[top])].as_py(), names[int(1 - classes[top])].as_py()
+        descriptor = kind.descriptions.names[codes[top]]
+        if descriptor.casefold() == other.casefold() or polarity(descriptor) * polarity(label) < 0:
+            cause = f"`{field.text}` is that of the class `{show(label)}`, and a high one is read as {descriptor}"
+            yield Reservation("other-class", cause, f'write `output.probabilities["{show(other)}"]`')
+
+
+def _of_answer(field: Expression) -> bool:
+    return field.operands[0].operator == "output"

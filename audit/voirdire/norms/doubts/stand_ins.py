@@ -1,0 +1,88 @@
+"""`stand-in`: the model is sent an unchanged copy of a changed column, such as `is_male` beside `sex`."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from voirdire.arrays import Floats, Ints
+from voirdire.policy import vectors as v
+from voirdire.policy.columns import Columns
+
+_SAMPLE = 5_000
+_SLACK = 0.05
+"""A copy may have been made carelessly: it may keep this share of the disorder that chance would give."""
+_EVIDENCE = 6
+"""How many disagreements chance must be expected to give, for their absence to mean something."""
+
+
+class _Column:
+    def __init__(self, table: Columns, name: str, rows: Ints) -> None:
+        self.cells = table[name].take(rows)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """A blank is a value here, since a mark may be an X or nothing."""
+        return np.asarray(pd.factorize(v.value_codes(self.cells)[0])[0])
+
+    @cached_property
+    def ranks(self) -> Floats | None:
+        if v.kind(self.cells) != "number":
+            return None
+        return np.asarray(pd.Series(v.numbers(self.cells)).rank())
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [str(cell).casefold().strip() for cell in v.plain(self.cells).to_pylist()]
+
+
+def stand_ins(table: Columns, changed: str, sent: Iterable[str], rows: Ints, *, whole: bool = True) -> list[str]:
+    """Return the sent columns that follow from the changed one, or give it away, on some rows.
+
+    Where only a part of each cell is changed, `whole` is false, and only an equal text is a copy.
+    """
+    rows = rows[~v.unknown(table[changed])[rows]]
+    # Out of the table's own order, in which neighbours may be alike for other reasons.
+    rows = rows[np.argsort(rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))[:_SAMPLE]]
+    own, found = _Column(table, changed, rows), []
+    for name in sent if own.codes.any() else ():
+        other = _Column(table, name, rows)
+        related = whole and (_decides(own, other) or _decides(other, own) or _in_step(own, other))
+        if related or _equal(own, other):
+            found.append(name)
+    return found
+
+
+def _decides(x: _Column, y: _Column) -> bool:
+    """Say whether rows that are equal in x, or next to each other in it, agree in y."""
+    sizes = np.bincount(y.codes)
+    chance = 1 - (sizes * (sizes - 1)).sum() / max(len(y.codes) * (len(y.codes) - 1), 1)
+    order = np.argsort(x.codes, kind="stable")
+    same = np.diff(x.codes[order]) == 0
+    if 2 * same.sum() >= len(same) and _orderly((np.diff(y.codes[order]) != 0)[same].sum(), same.sum() * chance):
+        return True
+    if x.ranks is None or 4 * len(sizes) > len(y.codes):
+        return False
+    # Bands of x change once at each border.
+    changes, borders = np.count_nonzero(np.diff(y.codes[np.argsort(x.ranks, kind="stable")])), len(sizes) - 1
+    return _orderly(changes - borders, (len(y.codes) - 1) * chance - borders)
+
+
+def _orderly(disagreements: float, by_chance: float) -> bool:
+    return bool(by_chance >= _EVIDENCE and disagreements <= _SLACK * by_chance)
+
+
+def _in_step(x: _Column, y: _Column) -> bool:
+    """Say whether two numbers rise and fall together, as an amount and its logarithm do."""
+    if x.ranks is None or y.ranks is None:
+        return False
+    both = ~np.isnan(x.ranks + y.ranks)
+    a, b = pd.Series(x.ranks[both]).rank(), pd.Series(y.ranks[both]).rank()
+    return bool(min(a.nunique(), b.nunique()) >= _EVIDENCE and 2 * len(a) >= len(both) and abs(a.corr(b)) >= 0.99)
+
+
+def _equal(x: _Column, y: _Column) -> bool:
+    if v.kind(x.cells) != "text" or v.kind(y.cells) != "text":
+        return False
+    return sum(a != b for a, b in zip(x.texts, y.texts, strict=True)) <= _SLACK * len(x.texts)
