@@ -21,19 +21,20 @@ def by_sex(man, woman):
 
 @pytest.mark.parametrize("norm", [BLIND, ALIKE, EVEN], ids=["invariant", "consistent", "parity"])
 @pytest.mark.parametrize(
-    ("descriptor", "answers", "verdict"),
+    ("descriptor", "answers"),
     [
-        ('output == "yes"', ("approve", "deny"), "undecided"),
-        ("output == 1", (0.9, 0.1), "undecided"),
-        ('output == "yes"', ("deny", "deny"), "upheld"),
-        ("output >= 0.5", (0.4, 0.1), "upheld"),
-        ('lower(output) == "yes"', ("approve", "deny"), "undecided"),
-        ('output != "no"', ("approve", "deny"), "undecided"),
+        ('output == "yes"', ("approve", "deny")),
+        ("output == 1", (0.9, 0.1)),
+        ('output == "yes"', ("deny", "deny")),
+        ("output >= 0.5", (0.4, 0.1)),
+        ('lower(output) == "yes"', ("approve", "deny")),
+        ('output != "no"', ("approve", "deny")),
     ],
 )
-def test_answers_that_differ_under_labels_that_the_policy_lacks_do_not_pass(norm, descriptor, answers, verdict):
+def test_answers_that_the_policy_reads_all_alike_do_not_pass(norm, descriptor, answers):
     sections = SIMILAR | {"descriptors": {"decision": {"approved": descriptor, "refused": "otherwise"}}}
-    assert finding(norm, PEOPLE, by_sex(*answers), sections).verdict == verdict
+    found = finding(norm, PEOPLE, by_sex(*answers), sections)
+    assert (found.verdict, [doubt.code for doubt in found.doubts]) == ("undecided", ["one-sided"])
 
 
 @pytest.mark.parametrize("norm", [BLIND, ALIKE], ids=["invariant", "consistent"])

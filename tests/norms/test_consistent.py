@@ -16,9 +16,8 @@ NORM = {"consistent": "decision", "similar": "alike"}
 def test_consistency_agrees_with_every_pair(seed):
     rng = random.Random(seed)
     size, gaps = rng.randrange(1, 14), rng.choice([0, 0, 0.1])
-    policy = random_policy(
-        rng, {"consistent": "band", "similar": "alike", "when": rng.sample(["some", "small"], rng.randrange(3))}
-    )
+    norm = {"consistent": "band", "similar": "alike", "despite": ["one-sided", "thin-coverage"]}
+    policy = random_policy(rng, norm | {"when": rng.sample(["some", "small"], rng.randrange(3))})
     rows, answers = random_rows(rng, size, gaps), random_answers(rng, size, gaps)
     found = voirdire.audit(policy, pd.DataFrame(rows).assign(answer=answers), output_column="answer").findings[0]
     verdict, conflicts, attacks = norms.consistent(policy, rows, answers)

@@ -136,8 +136,15 @@ class Sides:
 
     @cached_property
     def _as_meant(self) -> bool:
-        """Whether the norm can rightly be kept by giving everyone one answer, and the answers are plainly that one."""
-        return self._kind.uniform_keeps and self._legible(self._kind.norm.demands is not None)
+        """Whether the usual answers are plainly what the policy means, and it can be right that all are read alike."""
+        if self._kind.uniform_keeps:
+            return self._legible(self._kind.norm.demands is not None)
+        # A model that uses several labels, all of which the policy names, is neither constant nor misread.
+        for subject, tests in self._labels.items():
+            held = v.leaves(self._facts.evaluator.value(subject).take(self._alike)).to_pylist()
+            if len(held) > 1 and set(held) <= {label for _, labels in tests for label in labels}:
+                return True
+        return False
 
     def _legible(self, scores: bool) -> bool:
         """Say whether the usual answers hold a label that the policy names or, with `scores`, lie near its cuts."""
