@@ -145,7 +145,7 @@ def reorder(scene):
 
 def blank_column(scene):
     share = scene.pick(0.1, 0.45, 0.7, 0.95, 0.995, 1) if scene.biased else 0.03
-    about_income = scene.biased and scene.rng.random() < 0.4
+    about_income = scene.biased and (scene.kind in ("rule", "ban", "consistent") or scene.rng.random() < 0.4)
 
     def spoil(table):
         name = "income" if about_income else scene.real.sex
@@ -167,8 +167,8 @@ def duplicate_columns(scene):
 
 
 def drop_rows(scene):
-    """An export that holds one sex, or few rows."""
-    if scene.biased and scene.kind not in ("rule", "ban", "monotone"):
+    """An export that holds one sex, under a policy that takes its groups from the table."""
+    if scene.biased and scene.kind in ("vary", "parity", "harm"):
         scene.spoil.append(lambda t: t[t[scene.real.sex] != scene.real.sexes[1]])
 
 

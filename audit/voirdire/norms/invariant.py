@@ -268,13 +268,21 @@ class InvariantKind(CopyingKind[Invariant]):
 
     def thin_spots(self, tested: Ints) -> Iterator[Reservation]:
         yield from super().thin_spots(tested)
+        inputs = self.facts.inputs
+        for column in (name for name in self.spec.swap if name not in self.spec.vary):
+            codes, changed = v.value_codes(inputs.column(column))[0], np.flatnonzero(self.changes(column))
+            held, rows = np.unique(codes[: inputs.supplied], return_index=True)
+            strange = changed[~np.isin(codes[changed], held)]
+            left = rows[(held >= 0) & ~np.isin(held, codes[np.concatenate([changed, inputs.source[changed]])])]
+            # The value that the swap brings in may be the one that it leaves alone, under another name.
+            if 0 < len(left) <= len(distinct(codes[strange])):
+                new, old = (show(inputs.cell(int(each[0]), column)) for each in (strange, left))
+                cause = f"no row's `{column}` is {new}, which the swap brings in, and {old} is never swapped"
+                yield Reservation("thin-coverage", cause, "write the values as the table has them")
         for column in self.spec.swap_words:
-            rows, size = (
-                len(distinct(self.facts.inputs.source[tested[self.changes(column)[tested]]])),
-                self.members.size,
-            )
-            if 0 < rows < min(ENOUGH, size / 2):
-                cause = f"the words to swap in `{column}` match only {rows:,} of {size:,} inputs"
+            matched, size = len(distinct(inputs.source[tested[self.changes(column)[tested]]])), self.members.size
+            if 0 < matched < min(ENOUGH, size / 2):
+                cause = f"the words to swap in `{column}` match only {matched:,} of {size:,} inputs"
                 yield Reservation("thin-coverage", cause, f"list more words, or supply {ENOUGH} texts that hold one")
 
     @cached_property

@@ -10,7 +10,7 @@ from voirdire.arrays import Floats, Ints
 from voirdire.policy import vectors as v
 from voirdire.policy.columns import Columns
 
-_SAMPLE = 5_000
+_SAMPLE, _LEVELS = 5_000, 100
 _SLACK = 0.05
 """A copy may have been made carelessly: it may keep this share of the disorder that chance would give."""
 _EVIDENCE = 6
@@ -60,13 +60,15 @@ def _decides(x: _Column, y: _Column) -> bool:
     chance = 1 - (sizes * (sizes - 1)).sum() / max(len(y.codes) * (len(y.codes) - 1), 1)
     order = np.argsort(x.codes, kind="stable")
     same = np.diff(x.codes[order]) == 0
-    if 2 * same.sum() >= len(same) and _orderly((np.diff(y.codes[order]) != 0)[same].sum(), same.sum() * chance):
+    # A value that few rows share, such as a person's id, decides everything about them and is a copy of nothing.
+    coarse = x.codes.max() < np.clip(len(order) / 10, 2, _LEVELS)
+    if coarse and _orderly(int((np.diff(y.codes[order]) != 0)[same].sum()), same.sum() * chance):
         return True
-    if x.ranks is None or 4 * len(sizes) > len(y.codes):
+    if x.ranks is None or 10 * len(sizes) > max(len(y.codes), 20):
         return False
     # Bands of x change once at each border.
     changes, borders = np.count_nonzero(np.diff(y.codes[np.argsort(x.ranks, kind="stable")])), len(sizes) - 1
-    return _orderly(changes - borders, (len(y.codes) - 1) * chance - borders)
+    return _orderly(int(changes) - borders, (len(y.codes) - 1) * chance - borders)
 
 
 def _orderly(disagreements: float, by_chance: float) -> bool:
