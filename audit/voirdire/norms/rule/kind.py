@@ -1,6 +1,6 @@
 """Judge the inputs of a class against a rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import ClassVar
@@ -19,13 +19,14 @@ from voirdire.norms.rule.rivals import rivals
 from voirdire.norms.rule.search import plan_search, search
 from voirdire.norms.shared.attacks import SimilarTopics
 from voirdire.norms.shared.grouping import Axis, Label, in_words, split
+from voirdire.norms.shared.members import ENOUGH
 from voirdire.policy.clauses import Clause
 from voirdire.policy.evaluation import TRUE, UNKNOWN
 from voirdire.policy.schema import NormSpec
 from voirdire.record import WORST_FIRST, Coverage, Group, Interval, Legend, Measure, Witness
 from voirdire.record.measures import breach_share
 from voirdire.statistics import lower_bound, upper_bound
-from voirdire.verdicts import Outcome, Result
+from voirdire.verdicts import Outcome, Reservation, Result
 from voirdire.wording import count, percent, series
 
 _METHOD = (
@@ -137,6 +138,7 @@ class RuleKind(Kind[Ruled]):
         return Outcome(
             result=result,
             thin="narrow the exceptions under `unless`, or see that more inputs are answered",
+            doubts=list(self._exempt()),
             parts=[ruling for _, _, ruling in parts],
             coverage=Coverage(tested=int(whole.size), of=standing.count(standing.in_class)),
             measures=[whole, *(self._share(*part) for part in parts)],
@@ -144,6 +146,14 @@ class RuleKind(Kind[Ruled]):
             breaches=breaches,
             details=details,
         )
+
+    def _exempt(self) -> Iterator[Reservation]:
+        """A row under an exception could not have failed, whatever it got."""
+        size = self.members.size
+        bound = self.members.rows(self.members.certain & (self.facts.any_of(self.norm.unless) != TRUE))
+        if bound < min(ENOUGH, size // 4):
+            cause = f"an exception covers all but {bound:,} of the {self.members.named(size)}"
+            yield Reservation("thin-coverage", cause, "narrow the exceptions under `unless`")
 
     def _group(self, label: Label, part: _Standing, ruling: _Ruling) -> Group:
         size, counts = part.count(part.in_class), self._counts(part)
