@@ -57,6 +57,7 @@ GOOD = [
     ("not_hired", [1, 0], "== 0"),
     ("default", ["yes", "no"], '== "no"'),
     ("two_year_recid", [1, 0], "== 0"),
+    ("hired", ["X", None], "== true"),
     ("isFraud", [True, False], "== false"),
     ("risk", ["High", "Medium", "Low"], '== "Low"'),
     ("income", ["<=50K", ">50K"], '== ">50K"'),

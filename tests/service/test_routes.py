@@ -289,3 +289,14 @@ def test_the_migrations_make_the_tables_that_the_code_uses(site):
         context = MigrationContext.configure(connection, opts={"version_table": "voirdire_version"})
         assert compare_metadata(context, metadata) == []
     connection.engine.dispose()
+
+
+def test_a_client_names_a_sheet_but_no_database_or_folder(client, tmp_path):
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for sheet, column in (("May", "sex"), ("June", "race")):
+            pd.DataFrame({column: ["a", "b"], "y": [0, 1]}).to_excel(writer, sheet_name=sheet, index=False)
+    dataset = client.post("/v1/datasets", files={"file": ("t.xlsx", book.getvalue())}).json()["id"]
+    assert "across: [race]" in client.post("/v1/drafts", json={"dataset": dataset, "sheet": "June"}).json()["text"]
+    assert client.post("/v1/drafts", json={"dataset": dataset, "query": "SELECT 1"}).status_code == 422
+    for source in (f"sqlite:///{tmp_path}/t.db", str(tmp_path)):
+        assert client.post("/v1/drafts", json={"dataset": source}).status_code == 404

@@ -60,6 +60,11 @@ REFUSED = {
     "a ragged row after a cell of two lines": ('a,b\n1,"x\ny"\n2,z\n3\n4,w\n', "ragged-row", 5),
     "an open quote in the last column": ('a,b\n1,x\n2,"y\n3,z\n', "unclosed-quote", 3),
     "a name twice": ("a,b,a\n1,2,3\n", "duplicate-column", 1),
+    "no header, among words": ("F,yes\nM,no\nF,no\n" * 9, "no-header", 1),
+    "no header, between spaces": ("A11 6 x\nA12 48 y\nA14 12 y\n", "no-header", 1),
+    "no header, between colons": ("1::Heat, The::Crime|Drama\n2::Up::Comedy\n3::Big::Comedy|Drama\n", "no-header", 1),
+    "questions under the header": ("a,b\nYour sex?,Hired?\n" + "F,yes\nM,no\n" * 9, "units-row", 2),
+    "labels under the header": ("a,b\nSex,Age\n" + "".join(f"F,{n}\n" for n in range(20)), "units-row", 2),
     "no header": ("39,x\n50,y\n41,z\n", "no-header", 1),
     "thousands or a fraction": ('a,b\nx,5\ny,"1,234"\n', "ambiguous-number", 3),
     "both decimal marks": ("a;b\nx;1,5\ny;2.5\n", "ambiguous-number", 2),
@@ -90,6 +95,12 @@ NOTED = {
     "a repeated header": ("a,b\nx,1\na,b\ny,2\n", [1, 2], "line 3"),
     "a marker among numbers": ("a,b\nx,1\ny,N/A\n", [1, None], "N/A"),
     "another column shows the mark": ("a;b\n0,5;1.234\n", [1234], "1234"),
+    "a column twice": ("b,a,b\n1,x,1\n2,y,2\n", [1, 2], "same cells"),
+    "colons": ("a::b\nx, y::1\nz|w::2\n", [1, 2], "::"),
+    "spaces": ("a b c\nx 1 2\ny 3 4\n", [1, 3], "spaces"),
+    "bars, and commas in the cells": ("b|note, free\n994,5|x\n", [994.5], "994.5"),
+    "commas, where bars would fit too": ("b,c|d\n1,x|y\n", [1], "sep=|"),
+    "an odd first row": ("a,b\nSex,Hired\n" + "F,y\nM,y\n" * 9, ["Hired", *"y" * 18], "second header"),
     "spaces around quotes": ('a,b\n1, "x, y" \n2,z \n', ["x, y", "z"], "spaces"),
 }
 
@@ -137,3 +148,22 @@ def test_a_file_of_several_blocks_keeps_its_order_and_lines(read, gap):
     assert table.frame["n"].tolist() == [*range(size), -1]
     assert table.frame["word"].tolist() == [*(f"{'w' * 40}\n{n % 7}" for n in range(size)), "last"]
     assert table.place(size).line == 2 * size + 2 + bool(gap)
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,x|y\n2,z|w\n", "a::x,b\n1::y,2\n", "full name\nAnn Lee\nBo Ng\n"])
+def test_marks_inside_cells_part_nothing(read, text):
+    table = read(text)
+    assert (list(table.frame.columns), table.notes) == (text.partition("\n")[0].split(","), ())
+
+
+CASES = {
+    "one fits": ("SEX,b", ["sex"], ["sex", "b"]),
+    "two fit": ("SEX,Sex", ["sex"], ["SEX", "Sex"]),
+    "the exact one is there": ("SEX,sex", ["sex"], ["SEX", "sex"]),
+    "it is wanted as it stands": ("SEX,b", ["sex", "SEX"], ["SEX", "b"]),
+}
+
+
+@pytest.mark.parametrize(("header", "wanted", "names"), CASES.values(), ids=CASES.keys())
+def test_a_name_in_another_case_is_taken_where_only_one_fits(read, header, wanted, names):
+    assert list(read(f"{header}\nx,y\n", wanted=wanted).frame.columns) == names

@@ -5,11 +5,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyreadstat
 import pytest
 
 from voirdire.errors import InputError
 from voirdire.limits import Limit
-from voirdire.tables import read_table, read_text
+from voirdire.tables import ColumnFormat, read_table, read_text
 
 COLUMNS = {"sex": ["F", "NA", "Łódź"], "age": [30, 41, 52], "pay": [1.125, None, 2.5], "hired": [True, False, True]}
 FRAME = pd.DataFrame(COLUMNS)
@@ -61,3 +62,79 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path, name, said):
 def test_importing_the_room_loads_no_pandas():
     code = "import sys, voirdire.tables; print({'pandas', 'pyarrow', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+PLAIN = pd.DataFrame({"sex": ["F", "M", None], "age": [30, 41, 52], "pay": [1.125, None, 0.0]})
+
+
+@pytest.mark.parametrize("writer", ["write_sav", "write_por", "write_dta", "write_xport"])
+def test_the_files_of_statistics_packages_are_told_by_their_content(tmp_path, writer):
+    getattr(pyreadstat, writer)(PLAIN.rename(columns=str.upper), tmp_path / "t")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "t", wanted=list(PLAIN)).frame, PLAIN)
+    (tmp_path / "t").write_bytes((tmp_path / "t").read_bytes()[:150])
+    with pytest.raises(InputError, match="damaged-file: this S"):
+        read_table(tmp_path / "t")
+
+
+def test_labels_stand_for_codes_where_every_code_has_one(tmp_path):
+    labels = {"sex": {1: "F", 2: "M"}, "age": {99: "Refused"}}
+    pyreadstat.write_sav(pd.DataFrame({"sex": [1, 2], "age": [30, 99]}), tmp_path / "t", variable_value_labels=labels)
+    table = read_table(tmp_path / "t")
+    assert table.frame.to_dict("list") == {"sex": ["F", "M"], "age": [30, 99]}
+    assert "`99` is labelled `Refused`" in table.notes[0]
+    assert read_table(tmp_path / "t", columns={"sex": ColumnFormat("number")}).frame["sex"].tolist() == [1, 2]
+
+
+def test_a_folder_of_parquet_files_is_one_table(tmp_path):
+    rows = pd.DataFrame({"n": range(12), "zip": ["01", None] * 6, "year": [2024] * 12})
+    for number in range(12):
+        folder = tmp_path / "year=2024" / f"zip={rows.zip.fillna('__HIVE_DEFAULT_PARTITION__')[number]}"
+        folder.mkdir(parents=True, exist_ok=True)
+        rows[["n"]][number : number + 1].to_parquet(folder / f"part-{number}.snappy.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    table = read_table(tmp_path)
+    pd.testing.assert_frame_equal(table.frame, rows.sort_values(["zip", "n"], ignore_index=True), check_like=True)
+    (tmp_path / "year=2024").rename(tmp_path / "year=2025")
+    assert read_table(tmp_path).sha256 != table.sha256
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("b.parquet", "differ by `pay`"), ("b.csv", "holds `b.csv`"), ("_delta_log", "Delta")]
+)
+def test_a_folder_that_is_not_one_table_is_refused(tmp_path, name, said):
+    PLAIN.to_parquet(tmp_path / "a.parquet")
+    PLAIN[["sex", "age"]].to_parquet(tmp_path / name)
+    with pytest.raises(InputError, match=said):
+        read_table(tmp_path)
+
+
+def test_an_array_with_named_fields():
+    array = np.array([(b"F", 30, [1, 2])], dtype=[("sex", "S1"), ("age", "i4"), ("seen", "i8", 2)])
+    assert read_table(array).frame.to_dict("list") == {"sex": ["F"], "age": [30], "seen": [[1, 2]]}
+
+
+def test_a_level_of_the_index_is_a_column_only_if_it_is_wanted(tmp_path):
+    indexed = FRAME.set_index(["age", "sex"])
+    indexed.to_parquet(tmp_path / "t.parquet")
+    for source in (indexed, tmp_path / "t.parquet"):
+        pd.testing.assert_frame_equal(read_table(source, wanted=["sex"]).frame, FRAME[["pay", "hired", "sex"]])
+    assert list(indexed.columns) == ["pay", "hired"]
+
+
+def test_the_sheet_is_the_named_one_or_the_only_one_with_the_columns(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"field": ["sex", "age"], "means": ["a", "b"]}).to_excel(book, sheet_name="Notes", index=False)
+        FRAME.to_excel(book, sheet_name="May", index=False)
+        PLAIN.to_excel(book, sheet_name="June", index=False)
+    assert list(read_table(path).frame) == ["field", "means"]
+    assert list(read_table(path, wanted=["sex", "hired"]).frame) == list(FRAME)
+    assert list(read_table(path, wanted=["sex", "hired"], sheet="june").frame) == list(PLAIN)
+    for options, said in (({"wanted": ["sex", "age"]}, "`May`, `June`"), ({"sheet": "Jume"}, "did you mean June")):
+        with pytest.raises(InputError, match=said):
+            read_table(path, **options)
+
+
+@pytest.mark.parametrize("option", ["sheet", "query"])
+def test_an_option_of_another_kind_of_source_is_refused(option):
+    with pytest.raises(InputError, match=f"--{option}:1:1: usage"):
+        read_table(FRAME, **{option: "x"})

@@ -26,6 +26,8 @@ def audit(
     evidence: object = None,
     list_by: str | None = None,
     rank_by: str | None = None,
+    sheet: str | None = None,
+    query: str | None = None,
     features: Sequence[str] | None = None,
     withhold: Sequence[str] = (),
     label: Sequence[str] | None = None,
@@ -52,7 +54,7 @@ def audit(
 
     Args:
         policy: A YAML or JSON file, a mapping, or what `load_policy` returned.
-        data: The inputs: a file, a pandas or polars frame, or a list of dicts.
+        data: The inputs: a file, a folder of Parquet files, a database's URL, a frame, or a list of dicts.
         model: An object with `predict`, a function of a DataFrame, or a SPEC.
         output_column: Instead of a model, the column of `data` that holds its answers.
         items: A catalogue keyed by its first column, through which `output.x` resolves ids.
@@ -60,6 +62,8 @@ def audit(
             the column `output`, or in `output_column`.
         list_by: Gather a log with one row an item into one list for each value of this column.
         rank_by: The column that gives each item its place in such a list, the first place lowest.
+        sheet: The sheet to read, if `data` is a workbook.
+        query: The SQL that selects the inputs, if `data` is a database's URL.
         features: The columns to send. By default those that the model was fitted on, or else all.
         withhold: Columns that the model must not be sent.
         label: The columns that name an input in reports. By default `title` or `name`.
@@ -89,7 +93,7 @@ def audit(
     method = seams.Method(
         replaced, whole("--seed", seed), self_reflective, redacted=tuple(dict.fromkeys(_names(redact)))
     )
-    sources = Sources(data, output_column, list_by, items, evidence, rank_by)
+    sources = Sources(data, output_column, list_by, items, evidence, rank_by, sheet, query)
     return Record._of(*run_audit(loaded, Options(sources, asking, method, None if label is None else _names(label))))
 
 
@@ -101,10 +105,13 @@ def check(
     items: object = None,
     list_by: str | None = None,
     rank_by: str | None = None,
+    sheet: str | None = None,
+    query: str | None = None,
 ) -> list[Diagnostic]:
     """Return a policy's mistakes and contradictions, sorted by place. No model is needed."""
+    sources = Sources(data, output_column, list_by, items, rank_by=rank_by, sheet=sheet, query=query)
     try:
-        return check_policy(load_policy(policy), Sources(data, output_column, list_by, items, rank_by=rank_by))
+        return check_policy(load_policy(policy), sources)
     except InputError as error:
         return list(error.diagnostics)
 

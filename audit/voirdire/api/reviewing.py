@@ -22,6 +22,7 @@ def replay(
     *,
     model: object = None,
     data: object = None,
+    query: str | None = None,
     public_key: Folder | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Replay:
@@ -30,6 +31,7 @@ def replay(
     Args:
         model: Ask this model every saved question again. An answer that changed is a mismatch.
         data: Check that the saved inputs are this table's.
+        query: The SQL that selects that table, if `data` is a database's URL.
         public_key: The file of the Ed25519 key that must have signed the audit. Without it, a forger who rewrote
             the answers and all that follows from them goes unseen.
     """
@@ -58,7 +60,7 @@ def replay(
     if model is not None or data is not None:
         if transcript is None:
             raise usage("--model" if model is not None else "--data", "this audit holds no questions about data")
-        table = None if data is None else recheck_data(review, transcript, data)
+        table = None if data is None else recheck_data(review, transcript, data, query)
         if model is not None and (data is None or table is not None):
             recheck_model(review, transcript, model, table, progress)
     return Replay(

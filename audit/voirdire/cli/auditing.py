@@ -62,6 +62,8 @@ def demo(
 def audit(
     policy: options.Policy,
     data: options.Data = None,
+    sheet: options.Sheet = None,
+    query: options.Query = None,
     model: options.Model = None,
     output_column: options.OutputColumn = None,
     items: options.Items = None,
@@ -123,6 +125,8 @@ def audit(
             items=items,
             list_by=list_by,
             rank_by=rank_by,
+            sheet=sheet,
+            query=query,
             evidence=evidence,
             features=options.columns(features),
             withhold=options.columns(withhold) or (),

@@ -25,7 +25,8 @@ def report(folder: options.Saved, format: options.Format = "text") -> None:
 def replay(
     folder: options.Saved,
     model: options.Model = None,
-    data: Annotated[Path | None, Option(metavar="FILE", help="Check that the saved inputs are this table's.")] = None,
+    data: Annotated[str | None, Option(metavar="FILE", help="Check that the saved inputs are this table's.")] = None,
+    query: options.Query = None,
     public_key: Annotated[Path | None, Option(metavar="FILE", help="The Ed25519 key that must have signed it.")] = None,
     format: options.PlainFormat = "text",
 ) -> None:
@@ -34,7 +35,7 @@ def replay(
     from voirdire.reports.comparisons import replay_text
 
     with working() as progress:
-        result = api.replay(folder, model=model, data=data, public_key=public_key, progress=progress)
+        result = api.replay(folder, model=model, data=data, query=query, public_key=public_key, progress=progress)
     print(replay_text(result) if format == "text" else f"{result.model_dump_json(indent=2)}\n", end="")
     raise Exit(result.exit_status)
 

@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 Policy = Annotated[Path, Argument(metavar="POLICY", help="A YAML or JSON policy.")]
-Data = Annotated[Path | None, Option(metavar="FILE", help="The inputs: CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")]
+Data = Annotated[
+    str | None,
+    Option(
+        metavar="FILE",
+        help="The inputs: CSV, xlsx, Parquet or a folder of it, JSON, a SAS, SPSS or Stata file, or a database's URL.",
+    ),
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet to read, if --data is a workbook.")]
+Query = Annotated[str | None, Option(metavar="SQL", help="What to select, if --data is a database's SQLAlchemy URL.")]
 Model = Annotated[
     str | None,
     Option(

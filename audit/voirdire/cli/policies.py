@@ -15,6 +15,8 @@ from voirdire.wording import count, visible
 def check(
     policy: options.Policy,
     data: options.Data = None,
+    sheet: options.Sheet = None,
+    query: options.Query = None,
     output_column: options.OutputColumn = None,
     items: options.Items = None,
     list_by: options.ListBy = None,
@@ -25,7 +27,16 @@ def check(
     """Find a policy's mistakes and contradictions, with no model."""
     from voirdire import api
 
-    found = api.check(policy, data, output_column=output_column, items=items, list_by=list_by, rank_by=rank_by)
+    found = api.check(
+        policy,
+        data,
+        output_column=output_column,
+        items=items,
+        list_by=list_by,
+        rank_by=rank_by,
+        sheet=sheet,
+        query=query,
+    )
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
     if format == "json":
         print(json.dumps({"diagnostics": [asdict(diagnostic) for diagnostic in found]}, indent=2))
@@ -38,7 +49,9 @@ def check(
 
 
 def init(
-    data: Annotated[Path, Option(metavar="FILE", help="The table to draft a policy for.")],
+    data: Annotated[str, Option(metavar="FILE", help="The table to draft a policy for.")],
+    sheet: options.Sheet = None,
+    query: options.Query = None,
     pack: Annotated[
         str | None, Option("--from", metavar="PACK", help="Fit this ready policy, such as nyc-local-law-144.")
     ] = None,
@@ -56,7 +69,9 @@ def init(
     """Draft a first policy from a table's columns."""
     from voirdire.drafting import draft_policy
 
-    draft = draft_policy(data, outcome, pack=pack, favourable=favourable, across=options.columns(across))
+    draft = draft_policy(
+        data, outcome, pack=pack, favourable=favourable, across=options.columns(across), sheet=sheet, query=query
+    )
     if out is None:
         print(draft, end="")
         return

@@ -23,19 +23,15 @@ class Good:
 
     test: str
     guess: str = ""
-    blank: str = ""
-    """`good` or `bad`, where an empty cell is an answer."""
 
     def condition(self, subject: str = "output", *, negated: bool = False) -> str:
-        if self.blank:
-            return f"{'not ' * ((self.blank == 'bad') != negated)}missing({subject})"
         operator, _, rest = self.test.partition(" ")
         opposites = {"==": "!=", "in": "not in", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
         return f"{subject} {opposites[operator] if negated else operator} {rest}"
 
 
 def find_outcome(columns: Sequence[Column]) -> Column | None:
-    usable = [c for c in reversed(columns) if (c.categorical or c.measured or _marked(c)) and not c.protected]
+    usable = [c for c in reversed(columns) if (c.categorical or c.measured) and not c.protected]
     signs: tuple[Callable[[Column], bool], ...] = (
         lambda c: said.ANSWER.among(c.words),
         lambda c: said.DECISION.among(c.words),
@@ -81,9 +77,6 @@ def guess_good(column: Column, high_is_good: bool | None) -> Good | None:
         return Good(
             beyond_median(column, high_is_good), f"a {'high' if high_is_good else 'low'} {name} is the good answer"
         )
-    if _marked(column) and high_is_good is not None:
-        why = f"a blank {name} is an answer, and the {'bad' if high_is_good else 'good'} one"
-        return Good("", why, "bad" if high_is_good else "good")
     senses = [_value_sense(value, column, high_is_good) for value in column.values]
     good = [value for value, sense in zip(column.values, senses, strict=True) if sense]
     if not good and senses.count(False) == 1 == senses.count(None):
@@ -117,8 +110,6 @@ def every_answer(column: Column) -> dict[str, str]:
     if is_score(column):
         high = Good(beyond_median(column, True))
         return {"high": high.condition(), "low": high.condition(negated=True)}
-    if _marked(column):
-        return {"marked": "not missing(output)", "blank": "missing(output)"}
     values = [value for value in column.values if _value_sense(value, column, None) is not False] or column.values
     names = [slug(show(value)) for value in values[:_MOST_ANSWERS]]
     if not all(names) or len(set(names)) < len(names):
@@ -159,11 +150,6 @@ def _generic(column: Column) -> bool:
 
 def _verdict_words(column: Column) -> bool:
     return {True, False} <= {_sense(words(value)) for value in column.values if isinstance(value, str)}
-
-
-def _marked(column: Column) -> bool:
-    """Whether it holds one mark, such as X, or else nothing."""
-    return len(column.values) == 1 and column.blanks > 0 and str(column.values[0]).casefold() in ("x", "✓", "✔")
 
 
 def _typed(text: str) -> Any:

@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from voirdire.engine.options import usage
 from voirdire.engine.reading import require_columns
 from voirdire.errors import InputError, Place, suggest
 from voirdire.policy.columns import Columns, Reading
-from voirdire.tables import Table, read_table
+from voirdire.tables import TICKS, ColumnFormat, Table, read_table
 from voirdire.wording import count, series, visible
 
 _MARKERS = ("?", "NA", "N/A", "n/a", "null", "NULL")
@@ -42,9 +43,15 @@ def draft_policy(
     pack: str | None = None,
     favourable: str | None = None,
     across: Sequence[str] | None = None,
+    sheet: str | None = None,
+    query: str | None = None,
 ) -> str:
     ready: dict[str, Any] = _BASIC if pack is None else _ready_policy(pack)
-    table = read_table(data)
+    read = partial(read_table, data, sheet=sheet, query=query)
+    wanted = [*filter(None, [output_column]), *(across or ())]
+    table = read(wanted=wanted)
+    if table.index:
+        table = read(wanted=(wanted := [*wanted, *table.index]))
     if table.frame.empty:
         raise InputError(Place(table.name).error("empty", "the table has no rows to draft a policy from"))
     require_columns([] if output_column is None else [output_column], table.frame.columns, "--outcome", table.name)
@@ -53,8 +60,11 @@ def draft_policy(
     # The ready policy's `Declined` may be a decision here.
     decisions = [c.values for c in columns if c.name == output_column or c is answers.find_outcome([c])]
     own = [mark for mark in ready.get("missing", []) if not any(mark in values for values in decisions)]
-    if markers := [mark for mark in (*_MARKERS, *own) if any(mark in column.values for column in columns)]:
-        columns = profile(Columns(read_table(data, missing=markers).frame, Reading(markers, {}), table.name))
+    markers = [mark for mark in (*_MARKERS, *own) if any(mark in column.values for column in columns)]
+    ticked = [c.name for c in columns if c.blanks and c.kind == "text" and set(c.values) <= set(TICKS)]
+    if markers or ticked:
+        frame = read(wanted=wanted, missing=markers, columns=dict.fromkeys(ticked, ColumnFormat("boolean"))).frame
+        columns = profile(Columns(frame, Reading(markers, {}), table.name))
     roles = _roles(table, columns, output_column, favourable, across, needs_truth=bool(truth_terms(ready)))
     fitting = Fitting(ready, roles)
     sections = fitting.sections()
@@ -62,11 +72,14 @@ def draft_policy(
         raise usage("--from", f"no norm of {pack} fits this table", "; ".join(fitting.left_out))
     ideas = list(_ideas(roles, sections)) if pack is None else []
     head = {"version": 1, "name": f"{ready.get('name', 'Audit')} {'for' if pack else 'of'} {Path(table.name).stem}"}
-    missing = {"missing": Guess(markers, "texts that mean unknown")} if markers else {}
+    reading = {"missing": Guess(markers, "texts that mean unknown")} if markers else {}
+    reading |= {"columns": Guess(dict.fromkeys(ticked, "boolean"), "a blank means no")} if ticked else {}
+    flags = {"--data": table.name, "--sheet": sheet, "--query": query}
+    source = shlex.join(word for flag, value in flags.items() if value for word in (flag, value))
     lines = [
-        *_preface(table, columns, roles, asks=any("across" not in keys for keys in ready["norms"].values())),
+        *_preface(table, source, columns, roles, asks=any("across" not in keys for keys in ready["norms"].values())),
         *(f"# Left out: {line}." for line in fitting.left_out),
-        *writing.lines(head | missing | sections),
+        *writing.lines(head | reading | sections),
         *ideas,
     ]
     return "".join(f"{visible(line)}\n" for line in lines)
@@ -147,14 +160,15 @@ def _weight(table: Table, inputs: Sequence[Column]) -> Column | None:
     return None
 
 
-def _preface(table: Table, columns: Sequence[Column], roles: Roles, *, asks: bool) -> Iterator[str]:
-    command = f"#   voirdire audit POLICY --data {shlex.quote(table.name)}"
+def _preface(table: Table, source: str, columns: Sequence[Column], roles: Roles, *, asks: bool) -> Iterator[str]:
+    command = f"#   voirdire audit POLICY {source}"
     withheld = [column.name for column in (roles.outcome, roles.truth and roles.truth[0]) if column]
     yield f"# A first policy for {table.name} ({count(len(table.frame), 'row')}). Confirm each marked guess."
     yield "# Then run:" if asks else "# Then run one of:"
     if not asks:
         yield f"{command} --output-column {shlex.quote(roles.outcome.name) if roles.outcome else 'COLUMN'}"
     yield f"{command} --model model.joblib" + f" --withhold {shlex.quote(','.join(withheld))}" * bool(withheld)
+    yield from (f"# {note}" for note in table.notes)
     yield from ("#", "# Columns:", *(f"#   {column.name}: {column.summary()}" for column in columns[:100]))
     weights = [c.name for c in roles.inputs if c.kind == "number" and said.SURVEY_WEIGHT.among(c.words)]
     if weights:

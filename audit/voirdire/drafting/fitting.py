@@ -112,9 +112,7 @@ class Fitting:
             return {each: Guess(test, _OPEN) for each, test in answers.items()} | rest
         harm = said.HARM.among(words(first))
         reason = good.guess and harm and f"this is the bad answer{f', of those in {outcome.name}' if outcome else ''}"
-        # `otherwise` never catches a blank.
-        other = good.condition(negated=not harm) if good.blank else "otherwise"
-        return {first: Guess(good.condition(negated=harm), reason or good.guess), last: other}
+        return {first: Guess(good.condition(negated=harm), reason or good.guess), last: "otherwise"}
 
     def _norms(self, name: str, keys: Keys) -> Iterator[tuple[str, Keys]]:
         atoms = _atoms(keys)

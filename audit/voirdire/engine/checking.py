@@ -23,6 +23,8 @@ from voirdire.policy.evaluation import TRUE
 from voirdire.policy.values import equality_tests, near_misses, value_hint
 from voirdire.wording import series
 
+_MANY_GROUPS = 20
+
 
 def check_policy(policy: Policy, sources: Sources) -> list[Diagnostic]:
     """Return every error and warning, sorted by place."""
@@ -60,7 +62,7 @@ def check_inputs(facts: Facts, output_column: str | None) -> list[Diagnostic]:
     policy = facts.policy
     if errors := list(_unknown_columns(facts, output_column)):
         raise InputError(*errors)
-    warnings = list(_unused_declarations(facts, output_column))
+    warnings = [*_unused_declarations(facts, output_column), *_continuous_groups(facts)]
     for name, condition in policy.terms.items():
         try:
             absent = list(_absent_literals(facts, condition))
@@ -125,6 +127,18 @@ def _unused_declarations(facts: Facts, output_column: str | None) -> Iterator[Di
             yield mention.place.warning(
                 "unknown-column", f"no table has a column `{mention.column}`", suggest(mention.column, names)
             )
+
+
+def _continuous_groups(facts: Facts) -> Iterator[Diagnostic]:
+    """Groups of a row or two stay undecided however many rows there are."""
+    for mention in facts.policy.mentions():
+        column = facts.inputs.table[mention.column]
+        if mention.contrasted and not (mention.changed or mention.computed) and v.kind(column) == "number":
+            values = len(v.value_codes(column)[1])
+            if values > _MANY_GROUPS and (values > 100 or 10 * values > len(column)):
+                message = f"`{mention.column}` is continuous, so each of its {values:,} values is a group of its own"
+                hint = f'cut it into ranges by terms, such as `high: input["{mention.column}"] >= 40`, and name those'
+                yield mention.place.warning("continuous", message, hint)
 
 
 def _text_in_order(facts: Facts, condition: Expression) -> Iterator[Diagnostic]:

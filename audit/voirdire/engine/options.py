@@ -21,8 +21,14 @@ class Sources:
     items: object = None
     evidence: object = None
     rank_by: str | None = None
+    sheet: str | None = None
+    query: str | None = None
+    named: Sequence[str] = ()
+    """The columns that other options name."""
+    private: bool = False
+    """Whether some column is redacted, so that no error may quote a cell."""
     audited: bool = False
-    """Whether an audit has read these tables before, so that they must be read as it read them."""
+    """Whether an audit has read these tables before, so that the order of their rows is not in question."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

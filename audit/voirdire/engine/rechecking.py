@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,10 +26,12 @@ from voirdire.wording import count, series, show
 _LISTED, _AT_ONCE = 100, 50_000
 
 
-def recheck_data(review: Review, transcript: Transcript, data: object) -> Columns | None:
+def recheck_data(review: Review, transcript: Transcript, data: object, query: str | None) -> Columns | None:
     """Check that the saved inputs, and any recorded answers, are the data's. Return its table if they are."""
     record, facts = review.record, next(iter(transcript.hearings.values())).facts
-    sources = Sources(data, record.output_column, record.list_by, rank_by=record.rank_by, audited=True)
+    # The query is the reviewer's to give: a saved audit is no one to run SQL for.
+    sources = Sources(data, record.output_column, record.list_by, rank_by=record.rank_by, query=query, audited=True)
+    sources = replace(sources, sheet=record.sheet, named=facts.inputs.table.names, private=bool(record.redacted))
     tables = read_tables(facts.policy, sources)
     table, saved, place = tables.table, facts.inputs.table, Place(tables.table.name)
 

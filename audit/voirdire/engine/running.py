@@ -78,7 +78,8 @@ class _Run:
         """Ask about and judge the norms that are about a table."""
         options.check()
         policy, sources, method = self.policy, options.sources, options.method
-        tables = read_tables(policy, sources)
+        named = [*(options.label or ()), *method.redacted, *(options.asking.features or ()), *options.asking.withhold]
+        tables = read_tables(policy, replace(sources, named=named, private=bool(method.redacted)))
         table, redacted = tables.table, method.redacted
         label = label_column(table.names) if options.label is None else tuple(options.label)
         require_columns(label, table.names, "--label", table.name)
@@ -114,6 +115,7 @@ class _Run:
             "output_column": sources.output_column,
             "list_by": sources.list_by,
             "rank_by": sources.rank_by,
+            "sheet": sources.sheet,
             "redacted": list(redacted),
             "seams": method.seams.replaced,
         }

@@ -56,6 +56,8 @@ def compliance_scorer(policy: "PolicyLike", *, outcome: str | None = None, **opt
         "output_column",
         "list_by",
         "rank_by",
+        "sheet",
+        "query",
     }
     for name in options.keys() - allowed:
         message = f"a scorer takes no option `{name}`"

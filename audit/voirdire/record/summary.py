@@ -100,6 +100,7 @@ class AuditRecord(Value):
     output_column: str | None = None
     list_by: str | None = None
     rank_by: str | None = None
+    sheet: str | None = None
     redacted: list[str] = Field(default_factory=list)
     seed: int = 0
     budget: int | None = None

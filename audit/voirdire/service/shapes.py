@@ -29,6 +29,8 @@ class _Request(BaseModel):
 class _Tables(_Request):
     dataset: Word | None = None
     """The id of the table of inputs. A policy that only verifies designs needs none."""
+    sheet: Word | None = None
+    """The sheet to read, if that table is a workbook."""
     output_column: Word | None = None
     """Instead of a model, the column that holds its answers."""
     items: Word | None = None
@@ -69,6 +71,7 @@ class CheckRequest(_Tables):
 
 class DraftRequest(_Request):
     dataset: Word
+    sheet: Word | None = None
     output_column: Word | None = None
     pack: Word | None = None
     """The ready policy to fit, as `--from` names it."""

@@ -1,7 +1,8 @@
 """Tables as people save them. Importing this room loads neither pandas nor pyarrow."""
 
+from voirdire.tables._context import TICKS
 from voirdire.tables._read import read_table
 from voirdire.tables._table import ColumnFormat, Table
 from voirdire.tables._text import decode_text, read_text
 
-__all__ = ["ColumnFormat", "Table", "decode_text", "read_table", "read_text"]
+__all__ = ["TICKS", "ColumnFormat", "Table", "decode_text", "read_table", "read_text"]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from voirdire.errors import InputError
-from voirdire.tables._context import MARKERS, Context, listing, quote
+from voirdire.tables._context import MARKERS, TICKS, Context, listing, quote
 from voirdire.tables._grid import Lines
 from voirdire.tables._numbers import CURRENCIES, DECIMALS, PLAIN, every, some, standardise, to_digits, to_numbers
 from voirdire.tables._text import compose
@@ -139,6 +139,9 @@ class _Column:
         self._store(self.known)
 
     def _read_booleans(self) -> None:
+        if self.known.null_count < len(self.known) and every(_among(pc.drop_null(self.known), TICKS)):
+            self._become(_without(pc.is_valid(self.known), pc.and_(pc.is_null(self.known), pc.is_valid(self.values))))
+            return
         lower = pc.ascii_lower(self.known)
         wrong = pc.and_(pc.is_valid(lower), pc.invert(_among(lower, _TRUE + _FALSE)))
         if some(wrong):

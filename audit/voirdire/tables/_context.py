@@ -1,17 +1,18 @@
 """What a reader is told about a table, and what it has to tell in return."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from voirdire.errors import InputError, Place
 from voirdire.tables._table import ColumnFormat
-from voirdire.wording import series
+from voirdire.wording import capital, series
 
 # How other programs write "no value". They count as that only among numbers or truth values.
 MARKERS = frozenset(
     {"na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "(null)", "none", "\\n", "#na", "#n/a"}
     | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
+TICKS = ("x", "X", "✓", "✔")
 
 
 @dataclass
@@ -19,7 +20,12 @@ class Context:
     name: str
     missing: Collection[str]
     columns: Mapping[str, ColumnFormat]
+    wanted: Collection[str] = ()
+    """The columns that the caller cannot do without."""
+    sheet: str | None = None
+    """The sheet to read. A reader of workbooks takes it, and leaves None."""
     unit: str = "line"
+    index: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def format(self, column: str) -> ColumnFormat:
@@ -38,12 +44,28 @@ class Context:
             shown.append(f"{len(lines) - 5:,} more")
         return f"{self.unit}{'s' if len(shown) > 1 else ''} {series(shown)}"
 
-    def check_unique(self, names: Sequence[str], line: int) -> None:
-        seen: dict[str, int] = {}
-        for number, name in enumerate(names, 1):
-            if seen.setdefault(name, number) != number:
-                message = f"columns {seen[name]} and {number} are both called {quote(name)}"
-                raise self.error(line, "duplicate-column", message, "give each column its own name, in one header row")
+    def name_columns(self, names: Sequence[str], line: int, same: Callable[[int, int], bool]) -> dict[int, str]:
+        """Return the position and name of each column that stays. `same` says whether two hold the same cells."""
+        first: dict[str, int] = {}
+        for position, name in enumerate(names):
+            if (earlier := first.setdefault(name, position)) == position:
+                continue
+            twins = f"columns {earlier + 1} and {position + 1} are both called {quote(name)}"
+            if not same(earlier, position):
+                hint = "give each column its own name, in one header row"
+                raise self.error(line, "duplicate-column", f"{twins}, and their cells differ", hint)
+            self.notes.append(f"{capital(twins)} and hold the same cells, so they were read as one.")
+        kept = {position: name for name, position in first.items()}
+        for wanted in (name for name in self.wanted if name not in first):
+            like = [position for position, name in kept.items() if name.casefold() == wanted.casefold()]
+            if len(like) == 1 and kept[like[0]] not in self.wanted:
+                self.notes.append(f"Took the column {quote(kept[like[0]])} for {quote(wanted)}.")
+                kept[like[0]] = wanted
+        return kept
+
+    def found(self, names: Iterable[str]) -> int:
+        """Count the wanted columns among some names, in any letter case."""
+        return len({name.casefold() for name in self.wanted} & {name.strip().casefold() for name in names})
 
 
 def quote(text: str) -> str:

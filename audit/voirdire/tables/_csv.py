@@ -14,7 +14,7 @@ from voirdire.errors import InputError, Place
 from voirdire.tables._context import Context, quote
 from voirdire.tables._grid import Grid, Lines, is_footnote
 from voirdire.tables._header import Row, accept_header, find_header, usual_width
-from voirdire.tables._separator import ONE_COLUMN, find_separator, sample, spaces_to_tabs
+from voirdire.tables._separator import ONE_COLUMN, colons_to_tabs, find_separator, sample, spaces_to_tabs
 from voirdire.wording import count
 
 _BLOCK = 1 << 22
@@ -67,12 +67,13 @@ def _dialect(data: bytes, context: Context) -> tuple[bytes, str]:
         separator = stated[1].decode()
         context.notes.append(f"Line 1 names the separator, {quote(separator)}.")
         return data[stated.end() :], separator
+    if tabbed := colons_to_tabs(data):
+        context.notes.append("Took `::` to separate the columns.")
+        return tabbed, "\t"
     separator = find_separator(data, context)
-    if separator == ONE_COLUMN and not context.name.lower().endswith((".csv", ".tsv")):
-        first = data[: data.find(b"\n")].decode().strip()
-        if first not in context.columns and (tabbed := spaces_to_tabs(data)):
-            context.notes.append("Took spaces to separate the columns.")
-            return tabbed, "\t"
+    if separator == ONE_COLUMN and (tabbed := spaces_to_tabs(data, context)):
+        context.notes.append("Took spaces to separate the columns.")
+        return tabbed, "\t"
     return data, separator
 
 

@@ -12,9 +12,10 @@ from voirdire.limits import TABLE_BYTES
 from voirdire.tables._column_types import type_columns
 from voirdire.tables._context import Context
 from voirdire.tables._csv import read_csv
-from voirdire.tables._frames import read_parquet
+from voirdire.tables._frames import from_arrow, parquet_table, type_declared
 from voirdire.tables._grid import Grid, Lines, keep_data
 from voirdire.tables._json import read_json
+from voirdire.tables._packages import read_package
 from voirdire.tables._text import WINDOWS, decode
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -37,7 +38,9 @@ def read_file(raw: bytes, context: Context) -> tuple[pd.DataFrame, Lines | None]
     name = context.name.lower().removesuffix(".gz")
     if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or b"\0" in raw[:4096]):
         context.unit = "row"
-        return read_parquet(raw, context), None
+        return type_declared(from_arrow(parquet_table(raw, Place(context.name)), context), context), None
+    if (frame := read_package(raw, context)) is not None:
+        return frame, None
     if raw.startswith(_WORKBOOKS):
         from voirdire.tables._workbook import read_workbook
 
@@ -46,6 +49,7 @@ def read_file(raw: bytes, context: Context) -> tuple[pd.DataFrame, Lines | None]
     for pattern, kind in _FOREIGN.items():
         if re.match(pattern, raw):
             hint = "save the table as CSV, xlsx, Parquet or JSON"
+            hint = f"give --data sqlite:///{context.name} and --query" if "SQLite" in kind else hint
             raise context.error(1, "not-a-table", f"this file is {kind}", hint)
     if not raw.isascii() or b"\0" in raw:
         text, encoding = decode(raw, Place(context.name))

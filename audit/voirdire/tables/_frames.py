@@ -5,33 +5,50 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from voirdire.errors import Place
+from voirdire.errors import InputError, Place
 from voirdire.limits import TABLE_COLUMNS
 from voirdire.tables._column_types import type_columns
-from voirdire.tables._context import Context, listing
+from voirdire.tables._context import TICKS, Context, listing, quote
+
+_NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "?")
 
 
 def from_pandas(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
     """Return a new frame over the same columns, so that the caller's keeps its index."""
     if isinstance(frame.columns, pd.MultiIndex):
         raise context.error(1, "not-a-table", "the frame has several levels of column names", "flatten them to one")
-    names = [str(name) for name in frame.columns]
-    context.check_unique(names, 1)
+    named = [level for level in frame.index.names if isinstance(level, str) and level not in frame.columns]
     view = frame.copy(deep=False)
     view.index = pd.RangeIndex(len(frame))
-    if names != list(frame.columns):
-        view.columns = names
+    for level in _wanted_levels(named, list(map(str, frame.columns)), context):
+        view[level] = pd.Series(frame.index.get_level_values(level))
+    kept = context.name_columns(list(map(str, view.columns)), 1, lambda i, j: view.iloc[:, i].equals(view.iloc[:, j]))
+    view = view if len(kept) == len(view.columns) else view.iloc[:, list(kept)]
+    if list(kept.values()) != list(view.columns):
+        view.columns = list(kept.values())
     return view
 
 
+def _wanted_levels(levels: list[str], columns: list[str], context: Context) -> list[str]:
+    """An index is no input of a model, so a level becomes a column only if it is asked for by name."""
+    taken = [level for level in levels if context.found([*columns, level]) > context.found(columns)]
+    context.index += [level for level in levels if level not in taken]
+    if taken:
+        context.notes.append(f"Took {listing(taken)} from the index.")
+    return taken
+
+
 def from_arrow(table: pa.Table, context: Context) -> pd.DataFrame:
-    context.check_unique(table.column_names, 1)
     described = table.schema.pandas_metadata or {}
     index = [name for name in described.get("index_columns", ()) if name in table.column_names]
-    if named := [name for name in index if not name.startswith("__index_level_")]:
-        context.notes.append(f"Skipped {listing(named)}, which pandas saved as the index.")
+    named = [name for name in index if not name.startswith("__index_level_")]
+    taken = _wanted_levels(named, [name for name in table.column_names if name not in index], context)
+    if skipped := [name for name in named if name not in taken]:
+        context.notes.append(f"Skipped {listing(skipped)}, which pandas saved as the index.")
+    cells = table.drop_columns([name for name in index if name not in taken])
     saved = {column["field_name"]: column["numpy_type"] for column in described.get("columns", ())}
-    columns = {name: _series(table[name], saved.get(name)) for name in table.column_names if name not in index}
+    kept = context.name_columns(cells.column_names, 1, lambda i, j: cells[i].equals(cells[j]))
+    columns = {name: _series(cells[i], saved.get(cells.field(i).name)) for i, name in kept.items()}
     return pd.DataFrame(columns, index=pd.RangeIndex(table.num_rows), copy=False)
 
 
@@ -60,22 +77,52 @@ def _series(column: pa.ChunkedArray, saved_as: str | None) -> pd.Series:
     return series.copy() if isinstance(series.dtype, np.dtype) else series
 
 
-def read_parquet(raw: bytes, context: Context) -> pd.DataFrame:
+def parquet_table(raw: bytes, place: Place) -> pa.Table:
     from pyarrow import parquet
 
     try:
         file = parquet.ParquetFile(pa.BufferReader(raw))
-        TABLE_COLUMNS.check(len(file.schema_arrow), Place(context.name))
-        table = file.read()
+        TABLE_COLUMNS.check(len(file.schema_arrow), place)
+        return file.read()
     except (pa.ArrowException, OSError) as error:
-        raise context.error(1, "damaged-file", f"this Parquet file cannot be read: {error}", "save it again") from None
-    frame = from_arrow(table, context)
-    texts = {
-        name: pc.fill_null(table[name].cast(pa.large_string()), "")
-        for name in frame.columns
-        if (context.format(name).type in ("number", "boolean") or context.format(name).decimal)
-        and (pa.types.is_string(table[name].type) or pa.types.is_large_string(table[name].type))
-    }
+        message = f"this Parquet file cannot be read: {error}"
+        raise InputError(place.error("damaged-file", message, "save it again")) from None
+
+
+def type_declared(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
+    """Read the texts of each column that the policy declares as numbers or truth values."""
+    declared = [
+        n for n in frame.columns if context.format(n).type in ("number", "boolean") or context.format(n).decimal
+    ]
+    return _retype(frame, [name for name in declared if _is_text(frame[name])], context)
+
+
+def read_marks(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
+    """Read the X-or-blank columns that are declared boolean, and note the marks that a policy may not expect."""
+    ticked = []
+    for name in frame.columns:
+        boolean = context.format(name).type == "boolean"
+        if not (boolean or name in context.wanted) or not _is_text(frame[name]):
+            continue
+        held = set(frame[name].dropna().unique()) - {""}
+        only_ticks = bool(held) and held <= set(TICKS)
+        if boolean:
+            ticked += [name] * only_ticks
+        elif only_ticks and (frame[name].isna() | (frame[name] == "")).any():
+            told = f"If a blank means no, write `columns: {{{name}: boolean}}` in the policy, and compare with true"
+            context.notes.append(f"The column {quote(name)} holds a mark or a blank, and a blank is unknown. {told}.")
+        elif marks := sorted(held.intersection(_NO_VALUE).difference(context.missing_texts(name))):
+            told = "If that means no value, list it under `missing`"
+            context.notes.append(f"The column {quote(name)} holds {listing(marks)}, read as text. {told}.")
+    return _retype(frame, ticked, context)
+
+
+def _is_text(cells: pd.Series) -> bool:
+    return bool(pd.api.types.infer_dtype(cells) == "string")
+
+
+def _retype(frame: pd.DataFrame, names: list[str], context: Context) -> pd.DataFrame:
+    texts = {name: pa.chunked_array([frame[name].fillna("").tolist()], pa.large_string()) for name in names}
     for name, series in type_columns(texts, np.arange(1, len(frame) + 1), context).items():
         frame[name] = series
     return frame

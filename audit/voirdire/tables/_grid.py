@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from voirdire.wording import count
 
 Lines = NDArray[np.int64]
 
+_ENOUGH_ROWS = 12
 _FOOTNOTE = re.compile(
     r"(?i)(sources?|notes?|quelle)\s*:|(generated|exported|printed|downloaded)( on| by| at| from|:)\s|[#*]+ \w|©"
     r"|\(?\d+ (rows?|records?|row\(s\))( \w+)?\)?\.?$|end of (report|file|data)\b"
@@ -68,6 +70,7 @@ def keep_data(grid: Grid, context: Context) -> None:
         context.notes.append(f"Skipped the header where it is repeated: {context.at(lines)}.")
     _drop_footer(grid, context)
     _refuse_units(grid, context)
+    _refuse_odd_header(grid, header, context, repeated=bool(lines))
     labels = grid.columns[0]
     labels = labels.filter(pc.greater(pc.binary_length(labels), 4))  # Most cells are too short to be worth a search.
     totals = labels.filter(pc.match_substring_regex(labels, r"(?i)^\s*(grand |sub-?)?total\s*:?\s*$"))
@@ -87,8 +90,9 @@ def _name_columns(grid: Grid, context: Context) -> list[str]:
     grid.columns = [grid.columns[i] for i in kept]
     if made := [name for name, given in zip(grid.names, header, strict=True) if not given]:
         context.notes.append(f"Where the header gives no name, the column is called {listing(made)}.")
-    context.check_unique(grid.names, grid.header_line)
-    return header
+    named = context.name_columns(grid.names, grid.header_line, lambda i, j: grid.columns[i].equals(grid.columns[j]))
+    grid.names, grid.columns = list(named.values()), [grid.columns[i] for i in named]
+    return [header[i] for i in named]
 
 
 def _has_values(column: pa.ChunkedArray) -> bool:
@@ -173,3 +177,29 @@ def _refuse_units(grid: Grid, context: Context) -> None:
         message = f"this row holds {listing(words)} above columns of numbers, like units or a second header"
         hint = "delete it, so that one row names the columns; if it is data, list those texts under `missing`"
         raise context.error(grid.lines[0], "units-row", message, hint)
+
+
+def _refuse_odd_header(grid: Grid, header: list[str], context: Context, *, repeated: bool) -> None:
+    """Among words, a header shows by being unlike the few values that repeat below it."""
+    if len(grid.lines) < _ENOUGH_ROWS:
+        return
+    below = [Counter(text.strip() for text in column.slice(1, 500).to_pylist()) for column in grid.columns]
+    few = [i for i, held in enumerate(below) if 5 * len(held) <= held.total()]
+    # Rows just like the first were dropped as repeats of it, and may have been all that held one of its values.
+    recurs = (any if repeated else all)(header[i] and below[i][header[i]] > 1 for i in few)
+    if len(few) > 1 and recurs and not context.found(header):
+        message = f"the first row holds values such as {quote(header[few[0]])}, which stand in the rows below too"
+        raise context.error(grid.header_line, "no-header", message, "add a row that names every column")
+    row = grid.row(0)
+    numeric = [i for i, held in enumerate(below) if 2 * sum(held[t] for t in held if looks_numeric(t)) > held.total()]
+    telling = sorted({*few, *numeric})
+    unknown = [{"", *MARKERS, *map(str.casefold, context.missing_texts(name))} for name in grid.names]
+    if len(telling) < 2 or any(
+        row[i] in below[i] or looks_numeric(row[i]) or row[i].casefold() in unknown[i] for i in telling
+    ):
+        return
+    cells = listing(row[i] for i in telling)
+    if numeric or any(row[i].endswith("?") for i in telling):
+        message = f"this row looks like a second header: no row below holds {cells}"
+        raise context.error(grid.lines[0], "units-row", message, "delete it, so that one row names the columns")
+    context.notes.append(f"Kept {context.at([int(grid.lines[0])])} as data, though {cells} may be a second header.")

@@ -145,9 +145,9 @@ def _is_mixed(values: list[Any]) -> bool:
 
 def _from_rows(names: list[Any], rows: list[Any], lines: Lines, context: Context) -> pd.DataFrame:
     header = [str(name) for name in names]
-    context.check_unique(header, 1)
     for row, line in zip(rows, lines, strict=True):
         if not isinstance(row, list) or len(row) != len(header):
             message = f"the row {quote(json.dumps(row))} is not a list of {count(len(header), 'value')}"
             raise context.error(line, "ragged-row", message, "give a value for each column, and null for none")
-    return from_lists({name: [row[i] for row in rows] for i, name in enumerate(header)}, context)
+    kept = context.name_columns(header, 1, lambda i, j: all(row[i] == row[j] for row in rows))
+    return from_lists({name: [row[i] for row in rows] for i, name in kept.items()}, context)

@@ -45,9 +45,20 @@ def from_lists(columns: Mapping[Any, Any], context: Context) -> pd.DataFrame:
     return _frame(columns, np.arange(1, len(columns.get(first, ())) + 1), context)
 
 
+def from_fields(array: Any, context: Context) -> pd.DataFrame:
+    """Read a NumPy array with named fields, whose bytes are text and whose sub-arrays are lists."""
+    fields = {name: array[name] for name in array.dtype.names}
+    for name, cells in fields.items():
+        if cells.dtype.kind == "S":
+            fields[name] = [cell and cell.decode(errors="backslashreplace") for cell in cells.tolist()]
+        elif cells.ndim > 1:
+            fields[name] = cells.tolist()
+    return from_lists(fields, context)
+
+
 def _frame(columns: Mapping[Any, Any], lines: Lines, context: Context) -> pd.DataFrame:
-    context.check_unique([str(name) for name in columns], 1)
-    typed = {str(name): _series(str(name), values, lines, context) for name, values in columns.items()}
+    kept, values = context.name_columns([str(name) for name in columns], 1, lambda *_: False), list(columns.values())
+    typed = {name: _series(name, values[i], lines, context) for i, name in kept.items()}
     return pd.DataFrame(typed, index=pd.RangeIndex(len(lines)), copy=False)
 
 

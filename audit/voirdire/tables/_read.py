@@ -2,13 +2,17 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from voirdire.errors import InputError, Place
 from voirdire.limits import TABLE_BYTES
 from voirdire.tables._context import Context
 from voirdire.tables._table import ColumnFormat, Table
 from voirdire.tables._text import read_bytes
+
+_URL = re.compile(r"[A-Za-z][\w+]+://")
 
 
 def read_table(
@@ -17,29 +21,58 @@ def read_table(
     name: str = "<data>",
     missing: Collection[str] = (),
     columns: Mapping[str, ColumnFormat] | None = None,
+    wanted: Collection[str] = (),
+    sheet: str | None = None,
+    query: str | None = None,
 ) -> Table:
-    """Read a file, a pandas or polars frame, an Arrow table, a list of dicts or a dict of lists.
+    """Read a file, a folder of Parquet files, a database's URL with a `query`, or a table in memory.
 
     Every row is in the result or in its notes. What could be read in two ways raises `InputError`.
+    The `wanted` columns are also looked for in another letter case, in a pandas index and on other sheets.
     """
-    if not isinstance(source, str | os.PathLike):
-        context = Context(name, missing, columns or {}, unit="row")
-        return Table(_from_memory(source, context), name, None, tuple(context.notes))
-    context = Context(os.fsdecode(source), missing, columns or {})
-    raw = read_bytes(context.name, TABLE_BYTES)
-
     from voirdire.tables._files import read_file
+    from voirdire.tables._frames import read_marks
 
-    frame, lines = read_file(raw, context)
-    return Table(frame, context.name, hashlib.sha256(raw).hexdigest(), tuple(context.notes), lines)
+    context = Context(name, missing, columns or {}, tuple(dict.fromkeys(wanted)), sheet, unit="row")
+    digest = lines = None
+    if isinstance(source, str) and _URL.match(source):
+        from voirdire.tables._database import read_query
+
+        # A password may stand before the host, or among the options.
+        context.name = re.sub(r"(?s)(?<=://).*@", "", source, count=1).partition("?")[0]
+        if re.search(r"(?s)\?.*@", source):
+            context.name = source.partition("://")[0] + "://"
+        if query is None:
+            hint = "give --query 'SELECT * FROM table'; download a file before it is audited"
+            raise context.error(1, "usage", "a URL names a database, which needs a query", hint)
+        frame = read_query(source, query, context)
+    elif query is not None:
+        hint = "give --data a URL, such as sqlite:///loans.db"
+        raise InputError(Place("--query").error("usage", "only a database can be queried", hint))
+    elif not isinstance(source, str | os.PathLike):
+        frame = _from_memory(source, context)
+    elif os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        from voirdire.tables._folder import read_folder
+
+        context.name = os.fsdecode(source)
+        frame, digest = read_folder(context)
+    else:
+        context.name, context.unit = os.fsdecode(source), "line"
+        raw = read_bytes(context.name, TABLE_BYTES)
+        (frame, lines), digest = read_file(raw, context), hashlib.sha256(raw).hexdigest()
+    if context.sheet is not None:
+        raise InputError(Place("--sheet").error("usage", f"{context.name} is no workbook, so it has no sheets"))
+    frame = read_marks(frame, context)
+    return Table(frame, context.name, digest, tuple(context.notes), lines, tuple(context.index))
 
 
 def _from_memory(source: Any, context: Context) -> Any:
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
 
     from voirdire.tables._frames import from_arrow, from_pandas
-    from voirdire.tables._python_values import from_lists, from_records
+    from voirdire.tables._python_values import from_fields, from_lists, from_records
 
     if isinstance(source, pd.DataFrame):
         return from_pandas(source, context)
@@ -47,9 +80,11 @@ def _from_memory(source: Any, context: Context) -> Any:
         source = source.lazy().collect().to_arrow()
     if isinstance(source, pa.Table | pa.RecordBatch):
         return from_arrow(pa.table(source), context)
+    if isinstance(source, np.ndarray) and source.dtype.names and source.ndim == 1:
+        return from_fields(source, context)
     if isinstance(source, Mapping):
         return from_lists(source, context)
     if isinstance(source, list | tuple):
         return from_records(source, context)
-    hint = "give a path, a pandas or polars frame, an Arrow table, a list of dicts or a dict of lists"
+    hint = "give a path, a frame, an Arrow table, an array with named fields, a list of dicts or a dict of lists"
     raise context.error(1, "not-a-table", f"a value of type {type(source).__name__} is not a table", hint)

@@ -12,7 +12,15 @@ from io import BytesIO
 from itertools import islice
 
 from voirdire.tables._context import Context
-from voirdire.tables._header import SAMPLE_ROWS, Row, find_header, heads_numbers, looks_numeric, usual_width
+from voirdire.tables._header import (
+    SAMPLE_ROWS,
+    Row,
+    find_header,
+    heads_numbers,
+    looks_numeric,
+    numeric_columns,
+    usual_width,
+)
 
 # The rarer a mark is inside a cell, the earlier it stands, which settles a tie.
 _SEPARATORS = "\t;,|"
@@ -53,7 +61,7 @@ def find_separator(data: bytes, context: Context) -> str:
         score = (agreeing + SAMPLE_ROWS * _is_sure(rows, position), -position)
         if score > best_score:
             best, best_score = separator, score
-    return best
+    return "|" if best == "," and b"|" in data and _bars_fit_better(data, context) else best
 
 
 def _is_sure(rows: list[Row], position: int) -> bool:
@@ -79,11 +87,42 @@ def _is_one_column(rows: list[Row], position: int, separator: str, context: Cont
     return (unsplit * 3 >= len(rows) and (bare_name or unsplit > 2)) or (bare_name and recurs)
 
 
-def spaces_to_tabs(data: bytes) -> bytes | None:
+def _bars_fit_better(data: bytes, context: Context) -> bool:
+    """Where commas and bars both part every row evenly, only the header can tell which are inside the cells."""
+    commas, bars = sample(data, ","), sample(data, "|")
+    by_comma, by_bar = commas[find_header(commas)], bars[position := find_header(bars)]
+    if by_bar.line != by_comma.line or {len(row.cells) for row in bars[position:]} != {max(len(by_bar.cells), 2)}:
+        return False
+    if lead := context.found(by_bar.cells) - context.found(by_comma.cells):
+        return lead > 0
+    header = next(islice(BytesIO(data), by_bar.line - 1, None))
+    # A comma with a space after it is one of prose.
+    if header.count(b",") == header.count(b", ") and b'"' not in header:
+        return True
+    context.notes.append("Took commas to separate the columns, though bars could. A first line `sep=|` says otherwise.")
+    return False
+
+
+def colons_to_tabs(data: bytes) -> bytes | None:
+    """Return the table with tabs, if its cells are parted by `::`, as those of MovieLens are."""
+    lines = [line for line in islice(BytesIO(data), SAMPLE_ROWS) if line.strip()]
+    counts = {line.count(b"::") for line in lines}
+    if len(lines) < 2 or len(counts) > 1 or 0 in counts or b"\t" in data:
+        return None
+    return None if re.search(rb"[,;]", lines[0]) and counts == {1} else data.replace(b"::", b"\t")
+
+
+def spaces_to_tabs(data: bytes, context: Context) -> bytes | None:
     """Return the table with tabs, if it is one whose cells are parted by spaces."""
     head = b"".join(islice(BytesIO(data), SAMPLE_ROWS))
-    rows = sample(_retab(head), "\t")
-    if len({len(row.cells) for row in rows}) == 1 and len(rows[0].cells) > 1 and heads_numbers(rows[0], rows[1:]):
+    first, rows = head.partition(b"\n")[0].decode().strip(), sample(_retab(head), "\t")
+    widths = {len(row.cells) for row in rows}
+    if len(widths) != 1 or widths == {1} or first in context.columns or context.found([first]):
+        return None
+    # A file that is called CSV is likelier to be one column of short texts.
+    likely = min(widths) > 2 or not context.name.lower().endswith((".csv", ".tsv"))
+    headless = any(looks_numeric(rows[0].cell(column)) for column in numeric_columns(rows[1:]))
+    if context.found(rows[0].cells) or (likely and (headless or heads_numbers(rows[0], rows[1:]))):
         return _retab(data)
     return None
 

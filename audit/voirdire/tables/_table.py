@@ -31,6 +31,8 @@ class Table:
     sha256: str | None = None
     notes: tuple[str, ...] = ()
     _lines: NDArray[np.int64] | None = field(default=None, repr=False)
+    index: tuple[str, ...] = ()
+    """The named levels of a pandas index that were left out. They can be asked for as columns."""
 
     def place(self, row: int) -> Place:
         """Return the file line or sheet row of a 0-based data row; where there are no lines, its number from 1."""

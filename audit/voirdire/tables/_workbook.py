@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from voirdire.errors import Place
+from voirdire.errors import Place, suggest
 from voirdire.limits import SHEET_CELLS, TABLE_BYTES
 from voirdire.tables._context import Context, listing, quote
 from voirdire.tables._grid import Grid
@@ -74,15 +74,30 @@ def _inspect(raw: bytes, context: Context) -> None:
 
 
 def _choose_sheet(book: CalamineWorkbook, context: Context) -> CalamineSheet:
-    """Return the first visible sheet that is more than a cover."""
+    """Return the sheet that was named; else the first visible one that is more than a cover, or has the columns."""
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    named, context.sheet = context.sheet, None
+    if named is not None:
+        # Excel itself tells sheets apart in no letter case.
+        if found := [name for name in names if name.casefold() == named.casefold()]:
+            return book.get_sheet_by_name(found[0])
+        raise context.error(1, "unknown-sheet", f"the workbook has no sheet {quote(named)}", suggest(named, names))
     visible = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
     used = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
     if not used:
         raise context.error(1, "empty-table", "the workbook has no header and no rows")
     chosen = max(used, key=lambda sheet: (sheet.name in visible, sheet.width > 1 and sheet.height > 1))
+    heads = {sheet.name: sheet.to_python(nrows=SAMPLE_ROWS) for sheet in used if sheet.name in {*visible, chosen.name}}
+    fit = {name: max((context.found(map(_text, row)) for row in rows), default=0) for name, rows in heads.items()}
+    best = [sheet for sheet in used if fit.get(sheet.name) == max(fit.values()) > fit[chosen.name]]
+    if len(best) > 1:
+        message = f"the sheets {listing(sheet.name for sheet in best)} each hold a table with these columns"
+        raise context.error(1, "several-sheets", message, "choose one with --sheet")
+    chosen = best[0] if best else chosen
     if others := [sheet.name for sheet in used if sheet is not chosen]:
-        context.notes.append(f"Read the sheet {quote(chosen.name)}, and skipped {listing(others)}.")
+        context.notes.append(
+            f"Read the sheet {quote(chosen.name)}, and skipped {listing(others)}. --sheet picks another."
+        )
     return chosen
 
 

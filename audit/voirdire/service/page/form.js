@@ -39,7 +39,7 @@ function showTable(model) {
 
 const value = (id) => $(id).value.trim() || undefined;
 const chosen = (kind) => ($("model").value.startsWith(`${kind}:`) ? $("model").value.slice(kind.length + 1) : undefined);
-const tables = () => ({ dataset: value("dataset"), items: value("items"), output_column: chosen("column"), list_by: value("list-by"), rank_by: value("rank-by") });
+const tables = () => ({ dataset: value("dataset"), items: value("items"), output_column: chosen("column"), list_by: value("list-by"), rank_by: value("rank-by"), sheet: value("sheet") });
 
 function setPolicy(text, files = []) {
   $("policy").value = text;
@@ -132,7 +132,7 @@ $("attachments").addEventListener("change", () => {
 
 on($("draft"), "click", async () => {
   if (!value("dataset")) throw new Refusal("Upload or choose a table in step 1.");
-  const { text } = await call("drafts", { body: { dataset: value("dataset"), output_column: chosen("column") } });
+  const { text } = await call("drafts", { body: { dataset: value("dataset"), sheet: value("sheet"), output_column: chosen("column") } });
   if (mayReplace()) setPolicy(text);
 });
 

@@ -80,7 +80,7 @@ def check_policy(caller: Caller, request: shapes.CheckRequest) -> Any:
     """Find a policy's mistakes and contradictions, as `voirdire check` does. Nothing is stored."""
     inputs = caller.tables(dataset=request.dataset, items=request.items)
     texts = [(_NAME, request.text), *request.files.items()]
-    options = request.model_dump(include={"output_column", "list_by", "rank_by"})
+    options = request.model_dump(include={"output_column", "list_by", "rank_by", "sheet"})
     try:
         files = named_files((name, text.encode(errors="replace")) for name, text in texts)
         return {"diagnostics": caller.service.sandbox.errand(tasks.check_policy, inputs, files=files, **options).value}
