@@ -36,6 +36,10 @@ def percent(share: float) -> str:
     return f"{text}%"
 
 
+def p_in_figures(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def visible(text: str) -> str:
     """Spell out the characters that a terminal or a page would obey instead of showing."""
     return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

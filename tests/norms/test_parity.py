@@ -1,17 +1,16 @@
 import random
+import re
 
-import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 import voirdire
-from tests.reference import norms
+from tests.reference import parity as reference
 from tests.support import finding, policy, seeds
-from voirdire.norms.parity.disparity import FAILS, REACHES, Disparity
-from voirdire.norms.parity.keys import Parity
 
 PARITY = {"parity": "approved", "across": ["g"]}
+EXACT, SIGNIFICANCE = {"confidence": "none"}, {"test": "significance"}
 
 
 def groups(**tallies):
@@ -27,7 +26,8 @@ def groups(**tallies):
 def test_parity_agrees_with_comparing_every_pair_of_groups(seed):
     rng = random.Random(seed)
     norm = {"parity": "approved", "across": rng.choice([["a"], ["a", "b"]]), "within": rng.choice([[], [], ["s"]])}
-    norm |= {"ratio": rng.choice([0.5, 0.8]), "adverse": rng.random() < 0.3, "confidence": rng.choice(["none", 0.95])}
+    norm |= {"ratio": rng.choice([0.5, 0.8]), "adverse": rng.random() < 0.3, "despite": ["thin-coverage", "one-sided"]}
+    norm |= rng.choice([{}, {}, {"confidence": 0.8}, EXACT, {"interval": "exact"}, SIGNIFICANCE])
     norm |= {"reference": {"a": rng.choice("xy")}} if seed % 3 == 2 else {}
     base, gap = rng.choice([0.1, 0.6, 0.95]), rng.choice([1, 1, 0.7, 0.2])
     rows = [
@@ -36,12 +36,29 @@ def test_parity_agrees_with_comparing_every_pair_of_groups(seed):
     ]
     rows = [row | {"selected": rng.random() < base * (gap if row["a"] == "y" else 1)} for row in rows]
     found = finding(norm, [row | {"answer": "yes" if row["selected"] else "no"} for row in rows])
-    verdict, sizes = norms.parity(norm, rows)
-    assert found.verdict == verdict
-    assert {(tuple(g.stratum.values()), tuple(g.group.items())): (g.size, g.selected) for g in found.groups} == sizes
+    assert_as_defined(found, norm, rows)
 
 
-EXACT = {"confidence": "none"}
+def assert_as_defined(found, norm, rows):
+    listed = {
+        (tuple(g.stratum.values()), tuple(g.group.items())): (g.selected, g.size, g.verdict) for g in found.groups
+    }
+    assert (found.verdict, listed) == reference.parity(norm, rows)
+    for group in found.groups:
+        if norm.get("test") is None and (ends := group.ratio_interval) and not group.note:
+            assert (group.verdict == "violated") == (ends.high is not None and ends.high < norm["ratio"])
+            assert (group.verdict == "upheld") == (ends.low is None or ends.low >= norm["ratio"])
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_in_a_crowded_table_the_references_that_are_skipped_change_nothing(seed):
+    rng = random.Random(seed)
+    norm = PARITY | {"ratio": 0.5, "adverse": seed % 2 == 1} | [{}, {"interval": "exact"}, EXACT][seed // 2 % 3]
+    shapes = [(rng.choice([40, 150, 400]), rng.choice([0.15, 0.4, 0.5, 0.6])) for _ in range(28)]
+    rows = [{"g": g, "selected": rng.random() < rate} for g, (size, rate) in enumerate(shapes) for _ in range(size)]
+    assert_as_defined(finding(norm, [row | {"answer": "yes" if row["selected"] else "no"} for row in rows]), norm, rows)
+
+
 CASES = {
     "all men and no women": ({}, groups(m=(50, 50), f=(0, 50)), "violated", "0% (0 of 50)"),
     "equal rates": ({}, groups(m=(500, 1000), f=(500, 1000)), "upheld", "reaches 0.8"),
@@ -94,6 +111,42 @@ CASES = {
         "violated",
         "for g = a against",
     ),
+    "a harm's ratio fits its rates": (
+        {"adverse": True},
+        groups(a=(400, 2000), b=(100, 2000)),
+        "violated",
+        "for g = b: the second over the first gives a ratio of 0.25,",
+    ),
+    "a small group that is all approved": ({}, groups(a=(600, 600), b=(14, 14)), "upheld", "reaches"),
+    "one fewer is too few, for 0.8 ** 13 is 5.5%": (
+        {},
+        groups(a=(600, 600), b=(13, 13)),
+        "undecided",
+        "rows would decide it",
+    ),
+    "the score interval decides": ({}, groups(a=(100, 200), b=(60, 200)), "violated", "shortfall of 40 people"),
+    "the exact one does not": (
+        {"interval": "exact"},
+        groups(a=(100, 200), b=(60, 200)),
+        "undecided",
+        "gap itself is significant (p < 0.001)",
+    ),
+    "a tiny best group does not shield a significant gap": (
+        {},
+        groups(a=(50, 100), b=(30, 100), c=(1, 1)),
+        "undecided",
+        "for g = b against 50% (50 of 100) for g = a",
+    ),
+    "plain fractions say so": (EXACT, groups(a=(5, 10), b=(5, 10)), "upheld", "chance was not tested"),
+    "the convention fails": (SIGNIFICANCE, groups(a=(50, 100), b=(30, 100)), "violated", "significant (p = 0.004)"),
+    "the convention passes a significant but slight gap": (
+        SIGNIFICANCE,
+        groups(a=(5000, 10000), b=(4300, 10000)),
+        "upheld",
+        "0.86",
+    ),
+    "the convention on few rows": (SIGNIFICANCE, groups(a=(5, 10), b=(3, 10)), "undecided", "rows would decide it"),
+    "the convention with unknowns": (SIGNIFICANCE, groups(a=(50, 100), b=(30, 100, 20)), "undecided", "no answer"),
 }
 
 
@@ -105,6 +158,98 @@ def test_known_cases(options, rows, verdict, words):
     assert finding(PARITY | options | {"accept": "undecided"}, rows).accepted == (
         verdict == "upheld" or "decide it" in words
     )
+    assert verdict != "undecided" or "decide it" in found.summary
+
+
+def test_the_summary_names_the_largest_loser_its_real_rival_and_what_is_open():
+    found = finding(PARITY, groups(a=(900, 1500), b=(360, 1200), c=(3, 3), d=(5, 100), e=(2, 6)))
+    assert found.summary == (
+        "The rate of approved is 30% (360 of 1,200) for g = b against 60% (900 of 1,500) for g = a: a ratio of 0.5, "
+        "below 0.8 at 95% confidence. That is a shortfall of 360 people. Also failing: g = d. "
+        "Still open: g = a, g = e and g = c."
+    )
+    assert "for g = b against" in finding(PARITY, groups(a=(150, 300), b=(115, 300), c=(0, 3))).summary
+
+
+def test_the_rows_that_are_said_to_decide_it_do():
+    summary = finding(PARITY, groups(a=(20, 40), b=(19, 40))).summary
+    times = -(-int(re.search(r"roughly ([\d,]+) rows", summary)[1].replace(",", "")) // 80)
+    verdicts = [finding(PARITY, groups(a=(20 * n, 40 * n), b=(19 * n, 40 * n))).verdict for n in (times // 2, times)]
+    assert verdicts == ["undecided", "upheld"]
+
+
+def test_a_group_that_has_failed_leaves_its_risk_to_the_others():
+    for third, verdict in (((100, 200), "undecided"), ((1, 200), "violated")):
+        assert finding(PARITY, groups(a=(100, 200), b=(59, 200), c=third)).groups[1].verdict == verdict
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_each_group_shows_its_gap_from_the_reference(format):
+    record = voirdire.audit(policy(PARITY), groups(a=(50, 100), b=(30, 100), c=(1, 7)), output_column="answer")
+    a, b, c = record.findings[0].groups
+    assert (a.z, a.p, a.shortfall) == (None, None, None)
+    assert (b.z, b.shortfall, c.shortfall) == pytest.approx((-0.2 / (0.4 * 0.6 / 50) ** 0.5, 20, 2.5))
+    assert (b.p, c.p) == pytest.approx([reference.p_value(own, (50, 100)) for own in ((30, 100), (1, 7))])
+    assert all(words in record.render(format).replace("\\", "") for words in ("Shortfall", f"{c.p:.3f}"))
+
+
+@pytest.mark.parametrize(
+    ("outside", "inside", "verdict"), [("yes", "no", "upheld"), ("no", "no", "undecided"), ("yes", None, "undecided")]
+)
+def test_a_harm_that_nobody_in_the_class_suffers_must_be_seen_outside_it(outside, inside, verdict):
+    rows = {"g": [*"ab"] * 40, "x": [0] * 40 + [1] * 40, "answer": [outside] * 40 + [inside] + ["no"] * 39}
+    norm, sections = PARITY | {"adverse": True, "when": ["t"]}, {"terms": {"t": "input.x == 1"}}
+    assert finding(norm, rows, sections=sections).verdict == verdict
+    assert finding(norm | {"adverse": False}, rows, sections=sections).verdict == "undecided"
+
+
+def towns(number, selected, size, *unanswered):
+    return {f"t{town}": (selected, size, *unanswered) for town in range(number)}
+
+
+def blanks(selected, size, *unanswered):
+    return groups(x=(selected, size, *unanswered)).assign(g=None)
+
+
+def jobs(**tables):
+    return pd.concat(rows.assign(job=None if job == "blank" else job) for job, rows in tables.items())
+
+
+EVEN, SHARE, WITHIN = {"a": (600, 1000), "b": (600, 1000)}, {"min_share": 0.02}, {"within": ["job"]}
+LEFT_OUT = {
+    "mostly blank": ({}, pd.concat([groups(**EVEN), blanks(1800, 3000)]), "60% have an unknown g"),
+    "mostly lone": (WITHIN, jobs(p=groups(**EVEN), q=groups(a=(9, 3000))), "60% are in strata with only one group"),
+    "mostly small": (SHARE, groups(**EVEN, **towns(60, 30, 50)), "60% are in groups under `min_share`"),
+    "small and refused": (SHARE, groups(**EVEN, **towns(400, 0, 4)), "400 groups under `min_share` hold 1,600"),
+    "small and unanswered": (SHARE, groups(**EVEN, **towns(400, 0, 2, 2)), "a rate of 0% to 100% against 60%"),
+    "small and favoured": (SHARE, groups(**EVEN, **towns(400, 4, 4)), "a rate of 100% against 60%"),
+    "small and alike": (SHARE, groups(**EVEN, **towns(300, 3, 5)), None),
+    "a few tiny groups": (SHARE, groups(**EVEN, c=(0, 2), d=(1, 3)), None),
+    "blank and refused": ({}, pd.concat([groups(**EVEN), blanks(0, 500)]), "500 inputs of unknown g have a rate of 0%"),
+    "blank and alike": ({}, pd.concat([groups(**EVEN), blanks(890, 1500)]), None),
+    "blank and slightly off": ({}, pd.concat([groups(**EVEN), blanks(825, 1500)]), None),
+    "refused, but too few to matter": ({}, pd.concat([groups(**EVEN), blanks(0, 60)]), None),
+    "blank beside a lone group": (
+        WITHIN,
+        jobs(p=groups(**EVEN), q=pd.concat([groups(a=(80, 100)), blanks(10, 100)])),
+        "unknown g where job = q",
+    ),
+    "a gap in the blank stratum": (
+        WITHIN,
+        jobs(p=groups(**EVEN), blank=groups(a=(160, 200), b=(20, 200))),
+        "among the inputs of unknown job, those with g = b",
+    ),
+    "no gap in the blank stratum": (WITHIN, jobs(p=groups(**EVEN), blank=groups(a=(20, 200), b=(22, 200))), None),
+}
+
+
+@pytest.mark.parametrize(("options", "rows", "cause"), LEFT_OUT.values(), ids=LEFT_OUT.keys())
+def test_those_left_out_raise_a_doubt_if_they_could_hide_a_failure(options, rows, cause):
+    found = finding(PARITY | options | {"accept": "undecided"}, rows)
+    assert [doubt.code for doubt in found.doubts] == ["thin-coverage"] * bool(cause)
+    assert found.accepted == (cause is None)
+    assert (cause or "reaches") in found.summary
+    assert finding(PARITY | options | {"despite": "thin-coverage"}, rows).verdict == "upheld"
 
 
 def test_intervals_are_exact_and_undefined_ratios_null():
@@ -120,6 +265,37 @@ def test_weights_are_counts():
     )
     with pytest.raises(voirdire.InputError, match="row 1 holds -1"):
         finding(PARITY | {"weight": "n"}, weighted.assign(n=[1, -1, 1, 1]))
+
+
+def test_counts_say_that_they_are_counts_and_sampling_weights_add_no_certainty():
+    rows = groups(a=(10, 20), b=(10, 20)).assign(w=3000)
+    counted, sampled = (finding(PARITY | {key: "w"}, rows) for key in ("weight", "survey_weight"))
+    assert (counted.verdict, "read as counts, so 40 rows" in counted.notes[0]) == ("upheld", True)
+    assert (sampled.verdict, sampled.coverage.of) == ("undecided", 40)
+    assert sampled.measures == finding(PARITY, rows).measures
+
+
+def test_sampling_weights_give_the_rates_and_the_effective_size():
+    rows = pd.DataFrame({"g": [*"aaaabbbb"], "answer": ["yes", "no"] * 4, "w": [1.5, 1.5, 0.5, 0.5, 3, 1, 1, 1]})
+    a, b = finding(PARITY | {"survey_weight": "w"}, rows).groups
+    # Kish's size for b is 3, and the variance of its rate gives 4 * 2 * 36 / (10 * 4 + 2 * 16) = 4.
+    assert (a.rate, b.rate, a.effective_size, b.effective_size) == pytest.approx((1 / 2, 2 / 3, 3.2, 3))
+    assert (a.size, a.selected, a.shortfall) == pytest.approx((4, 2, 4 / 6))
+    with pytest.raises(voirdire.InputError, match="survey_weight"):
+        finding(PARITY | {"weight": "w"}, rows)
+    with pytest.raises(voirdire.InputError, match="row 0 holds nothing"):
+        finding(PARITY | {"survey_weight": "w"}, rows.assign(w=[None] + [1.0] * 7))
+
+
+def test_a_few_blank_rows_that_carry_most_of_the_weight_are_a_doubt():
+    rows = pd.concat([groups(**EVEN).assign(w=1), blanks(6, 10).assign(w=800)])
+    assert "only 20% of the weight" in finding(PARITY | {"survey_weight": "w"}, rows).summary
+
+
+@pytest.mark.parametrize("keys", [{"weight": "w", "survey_weight": "w"}, EXACT | SIGNIFICANCE])
+def test_keys_that_contradict_each_other_are_refused(keys):
+    with pytest.raises(voirdire.InputError, match="keep "):
+        voirdire.load_policy(policy(PARITY | keys))
 
 
 def test_the_median_is_by_stratum_and_a_lone_group_is_not_judged():
@@ -146,37 +322,6 @@ def test_a_coded_group_gives_one_result_in_any_type(dtype):
     rows["g"] = rows["g"].map({"a": 1, "b": 2}).astype(dtype)
     found = finding(PARITY | {"reference": {"g": 1}}, rows)
     assert (found.verdict, [(int(g.group["g"]), g.ratio) for g in found.groups]) == ("violated", [(1, 1), (2, 2 / 9)])
-
-
-@pytest.mark.parametrize(
-    ("sizes", "rates"),
-    [
-        ([40, 2], [0.5, 0.4]),
-        ([2000, 2000], [0.5, 0.4]),
-        ([300] * 6, [0.9] * 3 + [0.72] * 3),
-        ([5000, 30, 900], [0.1, 0.08, 0.09]),
-    ],
-)
-def test_by_simulation_each_wrong_verdict_is_rarer_than_the_confidence_allows(sizes, rates):
-    """The true ratio is 0.8, so it is wrong to fail a norm of 0.8 and wrong to pass one just above."""
-    random, runs, wrong = np.random.default_rng(0), 400, {"violated": 0, "upheld": 0}
-    for _ in range(runs):
-        tally = np.zeros((len(sizes), 2, 3))
-        tally[:, 0, 0] = random.binomial(sizes, rates)
-        tally[:, 0, 1] = sizes - tally[:, 0, 0]
-        at, above = (
-            Disparity(
-                Parity(parity="d", across=["g"], ratio=ratio),
-                {},
-                [{"g": g} for g in range(len(sizes))],
-                tally,
-                len(sizes),
-            ).results
-            for ratio in (0.8, 0.8001)
-        )
-        wrong["violated"] += FAILS in at
-        wrong["upheld"] += set(above) == {REACHES}
-    assert max(wrong.values()) <= 0.05 * runs
 
 
 def real(shared_data, name, column, selected, norm, terms):

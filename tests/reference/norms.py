@@ -1,9 +1,6 @@
-"""`consistent`, `invariant`, `monotone` and `parity`, by plain loops over rows."""
+"""`consistent`, `invariant` and `monotone`, by plain loops over rows."""
 
-from fractions import Fraction
 from itertools import product
-
-from scipy.stats import binomtest
 
 from tests.reference.conditions import both, evaluate
 from tests.reference.rules import describe, group_of, holds, similar
@@ -66,41 +63,3 @@ def breaching_rows(policy, rows, model):
         for i, row in enumerate(rows)
         if in_class(policy, row, model(row)) and any(breaks(row, copy) for copy in copies(policy, rows, row))
     }
-
-
-def parity(norm, rows):
-    """Return the verdict, and each group's size and selected. Each row has a known `selected`."""
-    across, within, bar = norm["across"], norm.get("within", []), Fraction(str(norm["ratio"]))
-    levels = [across] + [[name] for name in across if len(across) > 1]
-    tables = {}
-    for row, level in product(rows, range(len(levels))):
-        stratum, group = tuple(row[name] for name in within), tuple((name, row[name]) for name in levels[level])
-        if None not in (*stratum, *dict(group).values()):
-            counts = tables.setdefault((level, stratum), {}).setdefault(group, [0, 0])
-            counts[0] += 1
-            counts[1] += row["selected"]
-    groups = sum(len(table) for table in tables.values() if len(table) > 1)
-
-    def rate(counts, confidence):
-        if norm.get("confidence") == "none":
-            return [Fraction(counts[1], counts[0])] * 2
-        return [Fraction(end) for end in binomtest(counts[1], counts[0]).proportion_ci(confidence, "exact")]
-
-    violated, open_ = (
-        False,
-        {level for (level, _), table in tables.items() if len(table) > 1} != set(range(len(levels))),
-    )
-    for table in (table for table in tables.values() if len(table) > 1):
-        open_ |= not any(selected for _, selected in table.values())
-        named = norm.get("reference", {})
-        references = [group for group in table if all(named.get(name, value) == value for name, value in group)]
-        open_ |= not any(norm.get("adverse") or table[group][1] for group in references)
-        for a, b in product(table, references):
-            top, bottom = (table[b], table[a]) if norm.get("adverse") else (table[a], table[b])
-            if a != b:
-                violated |= rate(top, 1 - 0.05 / groups)[1] < bar * rate(bottom, 1 - 0.05 / groups)[0]
-                open_ |= rate(top, 0.95)[0] < bar * rate(bottom, 0.95)[1]
-    sizes = {
-        (stratum, group): tuple(counts) for (_, stratum), table in tables.items() for group, counts in table.items()
-    }
-    return "violated" if violated else "undecided" if open_ else "upheld", sizes

@@ -33,6 +33,7 @@ _SUBSTANCE: dict[str, Any] = {
 _SINCE_2: dict[str, Any] = {
     **dict.fromkeys(["gate", "coverage", "measures"], True),
     "doubts": {"__all__": {"code", "set_aside"}},
+    "groups": {"__all__": {*_SUBSTANCE["groups"]["__all__"], "z", "p", "shortfall", "effective_size"}},
 }
 
 

@@ -104,6 +104,14 @@ class Group(Value):
     """For the rate under `parity`, and for the share of breaches under a rule."""
     ratio_interval: Interval | None = None
     note: str = ""
+    z: float | None = None
+    """The gap from the reference group, in standard errors."""
+    p: float | None = None
+    """The chance of so wide a gap, either way, between groups that are treated alike."""
+    shortfall: float | None = None
+    """How many more of its people would get the better answer at the reference group's rate."""
+    effective_size: float | None = None
+    """Under sampling weights, the size of a simple sample that would be as certain."""
 
 
 class Subclass(Value):

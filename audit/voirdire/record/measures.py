@@ -64,7 +64,7 @@ def breach_share(
 
 
 def rate_and_ratio(group: "Group", least_ratio: float | None, *, adverse: bool) -> Iterator[Measure]:
-    shared = {"group": group.group, "stratum": group.stratum, "size": group.size}
+    shared = {"group": group.group, "stratum": group.stratum, "size": group.effective_size or group.size}
     rate = {"name": "rate", "value": group.rate, "better": "lower" if adverse else "higher", "share": True}
     ratio = {"name": "ratio", "value": group.ratio, "better": "higher", "bound": least_ratio}
     for own, interval in ((rate, group.interval), (ratio, group.ratio_interval)):

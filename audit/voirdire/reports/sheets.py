@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from voirdire.record import WORST_FIRST, Finding, Group, Measure
 from voirdire.reports.phrases import topic_name
-from voirdire.wording import percent, series, show
+from voirdire.wording import p_in_figures, percent, series, show
 
 _MOST_DESCRIPTORS = 8
 COMPARISONS = ("ratio", "difference", "standardised_difference")
@@ -82,13 +82,18 @@ def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
     notes = list(dict.fromkeys(group.note for group in groups if group.note and finding.legend.failure == "group"))
     figures = {
         "Size": [f"{g.size:,}" + (f" ({n:,} unknown)" if (n := g.counts.get("unknown")) else "") for g in groups],
+        "Effective": ["" if group.effective_size is None else f"{group.effective_size:,.0f}" for group in groups],
         "Selected": ["" if group.selected is None else f"{group.selected:,}" for group in groups],
         "Breaches": [f"{group.counts['breaches']:,}" if "breaches" in group.counts else "" for group in groups],
     }
     for name, measures in measures_by_name(finding, groups).items():
         spans = any(measure and measure.share and _span(measure) for measure in measures)
         figures[title(name) + " (interval)" * spans] = list(map(_cell, groups, measures))
+    figures["p"] = ["" if group.p is None else p_in_figures(group.p) for group in groups]
+    figures["Shortfall"] = ["" if group.shortfall is None else f"{group.shortfall:,.0f}" for group in groups]
     figures = {heading: cells for heading, cells in figures.items() if any(cells)}
+    # The size and the rate all but give these.
+    spare = [column for column, heading in enumerate(figures, 1) if heading in ("Effective", "Selected")]
     verdicts = [
         (group.verdict or "not judged") + (f" [{notes.index(group.note) + 1}]" if group.note in notes else "")
         for group in groups
@@ -98,6 +103,7 @@ def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
         list(zip(map(group_name, groups), *figures.values(), verdicts, strict=True)),
         range(1, len(figures) + 1),
         f"Where {_label(groups[0].stratum)}" if groups[0].stratum else "",
+        optional=range(spare[0], spare[-1] + 1) if spare else range(0),
         footnotes=[f"[{number}] {note}" for number, note in enumerate(notes, 1)],
         failing={row for row, group in enumerate(groups) if group.verdict == "violated"},
     )

@@ -1,4 +1,4 @@
-"""Intervals for shares, and medians."""
+"""Intervals and tests for shares and their ratios, the correction of many comparisons, and medians."""
 
 from voirdire.statistics.intervals import lower_bound, upper_bound
 from voirdire.statistics.medians import medians

@@ -1,65 +1,118 @@
-"""Compare groups' rates with the best-treated group's, or with a reference.
+"""Bound the ratio of two rates, `top` over `bottom`, for many pairs at once.
 
-A group *passes* when the exact (Clopper-Pearson) interval of its rate clears the required ratio of every
-reference's interval. A false pass needs one of two particular one-sided bounds to be wrong, so its chance is at
-most 1 - confidence however many groups there are. A group *fails* on intervals widened by Bonferroni's
-correction, since any of the groups might fail by luck.
+Each method gives one *end* of an interval. For the upper end `top` comes with its upper bounds and `bottom` with its
+lower ones, at the method's `risks`. For the lower end it is the other way round.
 """
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from voirdire.arrays import Floats, Mask
-from voirdire.statistics.intervals import lower_bound, upper_bound
+from voirdire.statistics.comparisons import Family
+from voirdire.statistics.rates import Rates
+
+_SPLITS = 7
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Counts:
-    """Each group's selected and total, with whatever is unknown taken one way."""
+@dataclass(frozen=True, slots=True)
+class Apart:
+    """One rate's exact bound over the other's. It is safe, and wide, since it takes both to be wrong at once."""
 
-    selected: Floats
-    size: Floats
+    risks: tuple[float, ...]
 
-    def bound(self, risk: float | None, *, upper: bool) -> Any:
-        """Bound each rate. With no risk, return the exact fractions."""
-        if risk is not None:
-            return (upper_bound if upper else lower_bound)(self.selected, self.size, risk)
-        pairs = zip(self.selected, self.size, strict=True)
-        return np.array([Fraction(int(k), int(n)) if n else Fraction(upper) for k, n in pairs], dtype=object)
+    def end(self, top: Rates, bottom: Rates, *, upper: bool) -> Floats:
+        return _over(top.bounds[:, 0], bottom.bounds[:, 0])
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Quotients:
-    """For each group, a ratio kept as two terms, so that a zero needs no special case."""
-
-    above: Any
-    below: Any
-    defined: Mask
-    """Whether the group has some other group to be compared with."""
-
-    def under(self, ratio: float) -> Mask:
-        bar = Fraction(str(ratio)) if self.above.dtype == object else ratio
-        return np.asarray(self.defined & (self.above < bar * self.below).astype(bool))
-
-    def value(self, group: int) -> float | None:
-        return float(self.above[group] / self.below[group]) if self.defined[group] and self.below[group] else None
+    def under(self, top: Rates, bottom: Rates, ratio: float, *, upper: bool) -> Mask:
+        """Say where that end lies under `ratio`."""
+        return top.bounds[:, 0] < ratio * bottom.bounds[:, 0] if self.risks else plainly_under(top, bottom, ratio)
 
 
-def quotients(own: Any, others: Any, references: Mask, *, adverse: bool) -> Quotients:
-    """Set each group's `own` rate against the best of the other references' rates in `others`."""
-    ranked = sorted(np.flatnonzero(references).tolist(), key=lambda group: others[group], reverse=not adverse)
-    best = np.full(len(own), ranked[0] if ranked else -1)
-    if ranked:
-        best[ranked[0]] = ranked[1] if len(ranked) > 1 else -1
-    return Quotients(*((others[best], own) if adverse else (own, others[best])), best >= 0)
+PLAIN = Apart(())
+"""The fractions themselves, with no regard to chance."""
 
 
-def ratio_bound(
-    least: Counts, most: Counts, references: Mask, risk: float | None, *, adverse: bool, upper: bool
-) -> Quotients:
-    """Bound each group's ratio from above or from below, given the counts that make its rate least and most."""
-    low, high = least.bound(risk, upper=False), most.bound(risk, upper=True)
-    return quotients(*((high, low) if upper != adverse else (low, high)), references, adverse=adverse)
+@dataclass(frozen=True, slots=True)
+class Score:
+    """The score interval (Miettinen and Nurminen 1985), widened to what the two rates' exact bounds allow.
+
+    Alone it is too bold for few people or a rare answer, where it can be wrong four times as often as it claims. So
+    the luck that `exact_risk` allows, z standard errors, is split between the two rates in each of several ways, as
+    z cos t and z sin t. Each part gives an exact bound, and the worst ratio of the two is the exact end. With ample
+    counts the two ends agree.
+    """
+
+    exact_risk: float
+    score_risk: float
+
+    @classmethod
+    def to_pass(cls, risk: float) -> "Score":
+        return cls(risk, risk)
+
+    @classmethod
+    def to_fail(cls, risk: float, family: Family, ratio: float) -> "Score":
+        # Where a is at `ratio` of b, b is far from failing against a: that rare event is rarer by ratio squared.
+        shares = family.size - family.mutual * (1 - ratio**2)
+        return cls(risk / max(shares, 1), risk / max(family.size, 2))
+
+    @property
+    def risks(self) -> tuple[float, ...]:
+        from scipy.special import ndtr, ndtri
+
+        angles = np.linspace(0, np.pi / 2, _SPLITS)
+        # A little more luck makes up for the splits that lie between these.
+        return tuple(ndtr(ndtri(self.exact_risk) * np.sin(angles) / np.cos(angles[1] / 2)))
+
+    def end(self, top: Rates, bottom: Rates, *, upper: bool) -> Floats:
+        if not upper:
+            return 1 / self.end(bottom, top, upper=True)
+        end = _exact_upper(top, bottom)
+        finite = np.flatnonzero(np.isfinite(end))
+        wider = finite[~self._rules_out(top[finite], bottom[finite], end[finite])]
+        top, bottom, exact = top[wider], bottom[wider], end[wider]
+        # Bisect on the exact end's share of the score's end.
+        share = np.zeros(len(wider))
+        for step in 0.5 ** np.arange(1, 45):
+            share += step * self._rules_out(top, bottom, exact / (share + step))
+        end[wider] = _over(exact, share)
+        return end
+
+    def under(self, top: Rates, bottom: Rates, ratio: float, *, upper: bool) -> Mask:
+        if not upper:
+            return ~self.under(bottom, top, 1 / ratio, upper=True)
+        return (_exact_upper(top, bottom) < ratio) & self._rules_out(top, bottom, ratio)
+
+    def _rules_out(self, top: Rates, bottom: Rates, ratio: Floats | float) -> Mask:
+        """Say where the score test finds the true ratio to be under `ratio`."""
+        from scipy.special import ndtri
+
+        total, selected = top.size + bottom.size, top.selected + bottom.selected
+        linear = (top.size + bottom.selected) * ratio + top.selected + bottom.size
+        with np.errstate(divide="ignore", invalid="ignore"):
+            # The likeliest rate of `bottom`, were the ratio true: a quadratic's smaller root.
+            rate = 2 * selected / (linear + np.sqrt(np.maximum(linear**2 - 4 * total * ratio * selected, 0)))
+            variance = ratio * rate * ((1 - ratio * rate) / top.size + ratio * (1 - rate) / bottom.size)
+            margin = -ndtri(self.score_risk) * np.sqrt(np.maximum(variance, 0) * total / (total - 1))
+        return np.asarray(ratio * bottom.rate - top.rate > margin)
+
+
+def plainly_under(top: Rates, bottom: Rates, ratio: float) -> Mask:
+    """Compare the plain fractions, so that rounding never fails a ratio of exactly `ratio`."""
+    gap = ratio * bottom.rate - top.rate
+    under = gap > 0
+    for pair in np.flatnonzero((np.abs(gap) <= 1e-12 * top.rate) & (top.rate > 0)):
+        counts = [top.selected[pair], top.size[pair], bottom.selected[pair], bottom.size[pair]]
+        k1, n1, k2, n2 = whole = [int(number) for number in counts]
+        under[pair] = whole == counts and k1 * n2 < Fraction(str(ratio)) * k2 * n1
+    return under
+
+
+def _exact_upper(top: Rates, bottom: Rates) -> Floats:
+    return np.asarray(_over(top.bounds, bottom.bounds[..., ::-1]).max(axis=-1))
+
+
+def _over(above: Floats, below: Floats) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(below > 0, above / below, np.inf)

@@ -1,170 +1,164 @@
-"""One table of a parity norm: the groups of one stratum, by one set of columns, and how each stands."""
+"""How each group's rate stands to its references', in all the tables of a parity norm at once."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from voirdire.arrays import Floats, Mask
+from voirdire.arrays import Floats, Ints, Mask
 from voirdire.norms.parity.keys import Parity
-from voirdire.norms.shared.grouping import Label
-from voirdire.policy.values import spelling
-from voirdire.record import Group, Interval
-from voirdire.statistics.ratios import Counts, Quotients, quotients, ratio_bound
-from voirdire.verdicts import Result
+from voirdire.norms.parity.tally import SELECTED, Tally
+from voirdire.norms.shared.standing import Roles
+from voirdire.statistics.comparisons import Family, Least, contenders, least, step_down
+from voirdire.statistics.rates import Rates
+from voirdire.statistics.ratios import PLAIN, Apart, Score, plainly_under
+from voirdire.statistics.significance import p_value
 
-DEFAULT_CONFIDENCE = 0.95
-FAILS, OPEN, REACHES = Result(failed="falls short"), Result(unsure="is on neither side"), Result(held="reaches")
-_NO_RATE = "nobody in the reference group is selected"
+OBSTACLES = {
+    "what is unknown leaves it open whether there are two groups to compare": "fill in what is unknown",
+    "the reference group is absent, or under `min_share`": "bring rows of it, or name another `reference`",
+    "nobody is selected": "bring rows in which somebody is, or leave that stratum out with `when`",
+    "nobody in the reference group is selected": "name another `reference`, or lower `min_share`",
+}
+"""Why the groups of a table may not be comparable, and what would help."""
 
 
 @dataclass(frozen=True, eq=False)
 class Disparity:
+    """Every array is by group."""
+
     spec: Parity
-    stratum: Label
-    labels: list[Label]
-    tally: Floats
-    """By group; by whether the row is in the class or only may be; by whether it is selected, not, or unknown."""
-    comparisons: int = 1
-    """How many groups the whole norm has, any of which might fail by luck."""
-
-    def scaled(self, factor: float) -> "Disparity":
-        return replace(self, tally=np.round(self.tally * factor))
+    tally: Tally
+    table: Ints
+    named: Mask
+    spared: bool = False
+    """Whether the descriptor is a harm that is known to occur, and that nobody in the class suffers."""
 
     @cached_property
-    def size(self) -> Floats:
-        return np.asarray(self.tally[:, 0].sum(axis=1))
+    def roles(self) -> Roles:
+        return Roles(self.table, self.tally.people(), self.tally.possible, self.named, self.spec.min_share)
+
+    def _least(
+        self, figure: Callable[[Rates, Rates], Floats], risks: Sequence[float], *, upper: bool, at_worst: bool
+    ) -> Least:
+        """Find each group's worst comparison by a figure of its ratio's two terms, for one end of an interval.
+
+        What is unknown is taken against the group, or else in its favour. So is whether a reference is large enough.
+        """
+        above, below = (self.tally.least, self.tally.most)[:: 1 if at_worst else -1]
+        top, bottom = above.bounded(risks, upper=upper), below.bounded(risks, upper=not upper)
+        references = self.named & (~self.roles.small if at_worst else self.roles.large)
+        if self.spec.adverse:
+            references = contenders(self.table, references, -top.bounds)
+            return least(self.table, references, lambda own, rival: figure(top[rival], bottom[own]))
+        references = contenders(self.table, references, bottom.bounds)
+        return least(self.table, references, lambda own, rival: figure(top[own], bottom[rival]))
+
+    def _under(self, method: Apart | Score, *, upper: bool, at_worst: bool) -> Mask:
+        def reaches(top: Rates, bottom: Rates) -> Floats:
+            return np.where(method.under(top, bottom, self.spec.ratio, upper=upper), 0.0, 1.0)
+
+        return np.asarray(self._least(reaches, method.risks, upper=upper, at_worst=at_worst).figure == 0)
+
+    def _end(self, method: Apart | Score, *, upper: bool) -> Least:
+        return self._least(partial(method.end, upper=upper), method.risks, upper=upper, at_worst=not upper)
 
     @cached_property
-    def _possible(self) -> Floats:
-        return np.asarray(self.tally[:, 1].sum(axis=1))
+    def _to_pass(self) -> Apart | Score:
+        return Apart((self.spec.risk / 2,)) if self.spec.interval == "exact" else Score.to_pass(self.spec.risk)
 
-    @property
-    def doubt(self) -> int:
-        return int(self.tally[:, 0, 2].sum() + self._possible.sum())
-
-    @cached_property
-    def _extremes(self) -> tuple[Counts, Counts]:
-        """The counts with every unknown taken so as to make the rate least, and most."""
-        (selected, _, unknown), (may_select, may_not, may_unknown) = self.tally.transpose(1, 2, 0)
-        least = Counts(selected, self.size + may_not + may_unknown)
-        return least, Counts(selected + unknown + may_select + may_unknown, self.size + may_select + may_unknown)
+    def _to_fail(self, family: Family) -> Apart | Score:
+        if self.spec.interval == "score":
+            return Score.to_fail(self.spec.risk, family, self.spec.ratio)
+        # Each group's own interval must hold, so Bonferroni's correction is by groups.
+        groups = int(np.count_nonzero(self.roles.accompanied))
+        return Apart((self.spec.risk / 2 / max(groups, 1),))
 
     @cached_property
-    def small(self) -> Mask:
-        """The groups that are under `min_share` whatever is unknown."""
-        return np.asarray(self.size + self._possible < self.spec.min_share * self.size.sum() * (1 - 1e-12))
+    def _stepped(self) -> tuple[Mask, Family]:
+        def fails(family: Family) -> Mask:
+            return self._under(self._to_fail(family), upper=True, at_worst=False)
+
+        return step_down(self.table, self.named & self.roles.large, fails)
 
     @cached_property
-    def _large(self) -> Mask:
-        total = self.size.sum() + self._possible.sum()
-        return np.asarray((self.size > 0) & (self.size >= self.spec.min_share * total * (1 - 1e-12)))
+    def low(self) -> Least:
+        """The lower end of each group's ratio to its best reference."""
+        return self._end(self._to_pass, upper=False)
 
     @cached_property
-    def _named(self) -> Mask:
-        """The groups that agree with `reference:` on the columns that this table has."""
-        wanted = self.spec.reference
-        return np.array(
-            [
-                all(spelling(label[name]) == spelling(wanted[name]) for name in wanted if name in label)
-                for label in self.labels
-            ]
-        )
-
-    @property
-    def _risk(self) -> float:
-        return (1 - (DEFAULT_CONFIDENCE if self.spec.confidence == "none" else self.spec.confidence)) / 2
-
-    def _bound(self, references: Mask, risk: float | None, *, upper: bool, flipped: bool = False) -> Quotients:
-        least, most = self._extremes[::-1] if flipped else self._extremes
-        return ratio_bound(least, most, references & self._named, risk, adverse=self.spec.adverse, upper=upper)
+    def high(self) -> Least:
+        """The upper end, corrected for the number of comparisons."""
+        return self._end(self._to_fail(self._stepped[1]), upper=True)
 
     @cached_property
-    def _low(self) -> Quotients:
-        return self._bound(~self.small, None if self.spec.confidence == "none" else self._risk, upper=False)
+    def plain(self) -> Least:
+        """The plain ratio, with what is unknown taken in the group's favour."""
+        return self._end(PLAIN, upper=True)
 
     @cached_property
-    def _high(self) -> Quotients:
-        return self._bound(self._large, self._risk / self.comparisons, upper=True)
+    def plainly_short(self) -> Mask:
+        """The groups whose plain ratio is under the bar, or may be."""
+        return self._under(PLAIN, upper=False, at_worst=True)
 
-    @property
-    def compares(self) -> bool:
-        """Whether two groups are large enough to be judged against each other."""
-        return int(np.count_nonzero(~self.small)) > 1
+    def significance(self, *, at_worst: bool = False) -> Least:
+        """Return the least p of the comparisons in which a group's plain ratio is under the bar."""
 
-    @property
-    def tested(self) -> int:
-        """The people with an answer, in groups that are judged."""
-        return int(self.tally[[result is not None for result in self.results], 0, :2].sum())
+        def p_if_short(top: Rates, bottom: Rates) -> Floats:
+            p, short = np.full(len(top.size), np.inf), np.flatnonzero(plainly_under(top, bottom, self.spec.ratio))
+            p[short] = p_value(top[short], bottom[short])
+            return p
 
-    @cached_property
-    def obstacle(self) -> str | None:
-        """Say why groups that should be compared cannot be."""
-        if not self.compares:
-            return None
-        if np.count_nonzero(self._large) < 2:
-            return "what is unknown leaves it open whether there are two groups to compare"
-        if not (self._named & self._large).any():
-            return "the reference group is absent, or under `min_share`"
-        if not (selected := self.tally[:, 0, 0]).any():
-            return "nobody is selected"
-        # Every ratio would be a division by zero.
-        return None if self.spec.adverse or selected[self._named & ~self.small].any() else _NO_RATE
+        return self._least(p_if_short, (0.5, self.spec.risk / 2), upper=True, at_worst=at_worst)
 
     @cached_property
-    def results(self) -> list[Result | None]:
-        """None for a group that is not judged."""
-        ratio, exact = self.spec.ratio, self.spec.confidence == "none"
-        fails = self._high.under(ratio)
-        if exact:
-            fails |= self._bound(self._large, None, upper=True).under(ratio) & self._large
-        unsettled = ~self.small & (self._low.under(ratio) | (self.obstacle is not None)) & self.compares
-        if self.doubt:
-            # A small group counts only if it fails beyond doubt, which what is unknown may be hiding.
-            unsettled |= self._bound(~self.small, self._risk, upper=True, flipped=True).under(ratio)
-        judged = ~self.small & self.compares
-        return [
-            FAILS if failed else OPEN if open_ else REACHES if counted else None
-            for failed, open_, counted in zip(fails, unsettled, judged, strict=True)
+    def convention(self) -> Least:
+        return self.significance()
+
+    @cached_property
+    def fails_convention(self) -> Mask:
+        return self.convention.figure < self.spec.risk
+
+    @cached_property
+    def fails(self) -> Mask:
+        if self.spec.test == "significance":
+            return self.fails_convention
+        if self.spec.confidence == "none":
+            return self._stepped[0] | (self._under(PLAIN, upper=True, at_worst=False) & self.roles.large)
+        return self._stepped[0]
+
+    @cached_property
+    def obstacle(self) -> Ints:
+        """Why its table's groups should be compared and cannot be: a position in `OBSTACLES`, or -1."""
+        roles, selected = self.roles, self.tally.people(SELECTED)
+        causes = [
+            roles.in_table(roles.large) < 2,
+            roles.in_table(self.named & roles.large) == 0,
+            (roles.in_table(selected) == 0) & (not self.spared),
+            # Every ratio would be a division by zero.
+            (roles.in_table(selected * (self.named & ~roles.small)) == 0) & (not self.spec.adverse),
         ]
+        return np.select([cause & roles.compares for cause in causes], range(len(causes)), -1)
 
-    def groups(self) -> list[Group]:
-        selected, known = self.tally[:, 0, 0], self.tally[:, 0, :2].sum(axis=1)
-        counts = Counts(selected, known)
-        rates = counts.bound(None, upper=False)
-        references = self._named & ~self.small & (known > 0)
-        best = (min if self.spec.adverse else max)(np.flatnonzero(references), key=lambda g: rates[g], default=-1)
-        ratios = quotients(rates, rates, references, adverse=self.spec.adverse)
-        lows, highs = counts.bound(self._risk, upper=False), counts.bound(self._risk, upper=True)
-        groups = []
-        for g, label in enumerate(self.labels):
-            ratio = ratios.value(g) if known[g] else None
-            if g == best:
-                ratio = (
-                    1.0 if np.count_nonzero(known) > 1 and (selected.any() if self.spec.adverse else rates[g]) else None
-                )
-            bounds = [bound.value(g) for bound in (self._low, self._high)]
-            if references[g]:
-                bounds = [None if bound is None else min(bound, 1.0) for bound in bounds]
-            note = (
-                "under `min_share`" if self.small[g] else self.obstacle or ("" if self.compares else "the only group")
-            )
-            groups.append(
-                Group(
-                    group=label,
-                    stratum=self.stratum,
-                    size=int(self.size[g]),
-                    selected=int(selected[g]),
-                    rate=float(rates[g]) if known[g] else None,
-                    ratio=ratio,
-                    reference=bool(g == best and len(self.labels) > 1),
-                    verdict=result.verdict if (result := self.results[g]) else None,
-                    counts={"unknown": int(self.tally[g, 0, 2] + self._possible[g])},
-                    interval=Interval(low=lows[g], high=highs[g]) if known[g] else None,
-                    ratio_interval=None
-                    if ratio is None or self.spec.confidence == "none"
-                    else Interval(low=bounds[0], high=bounds[1]),
-                    note=note,
-                )
-            )
-        return groups
+    @cached_property
+    def open(self) -> Mask:
+        """The groups that neither fail nor are shown to reach the bar."""
+        by_convention = self.spec.test == "significance"
+        if by_convention or self.spec.confidence == "none" or self.spared:
+            short = self.plainly_short
+        else:
+            short = self._under(self._to_pass, upper=False, at_worst=True)
+        unsettled = self.roles.judged & (short | (self.obstacle >= 0))
+        if (doubtful := self.roles.in_table(self.tally.doubtful) > 0).any():
+            # A small group counts only if it fails beyond doubt, which what is unknown may be hiding.
+            if by_convention:
+                unsettled |= doubtful & (self.significance(at_worst=True).figure < self.spec.risk)
+            else:
+                unsettled |= doubtful & self._under(self._to_pass, upper=True, at_worst=True)
+        return unsettled & ~self.fails
+
+    def decided_with(self, factor: float) -> bool:
+        """Say whether so many times the rows would decide the norm, if every group kept its rate and its share."""
+        larger = replace(self, tally=self.tally.scaled(factor))
+        return bool(larger.fails.any() or not larger.open.any())

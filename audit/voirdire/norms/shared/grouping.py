@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from pydantic import JsonValue
 
 from voirdire import limits
-from voirdire.arrays import Ints, combine
+from voirdire.arrays import Floats, Ints, Mask, combine
 from voirdire.dialogue.examples import plain_value
 from voirdire.dialogue.facts import Facts
 from voirdire.errors import InputError, Place
@@ -51,6 +51,76 @@ def split(axes: Sequence[Axis], indices: Ints, place: Place) -> tuple[Ints, list
     groups, first = combine([axis.codes.take(indices) + 1 for axis in axes], len(indices))
     limits.GROUPS.check(len(first), place)
     return groups, [{axis.name: axis.value(axis.codes[index]) for axis in axes} for index in indices[first]]
+
+
+def known(axes: Sequence[Axis], size: int) -> Mask:
+    """Return the inputs that have a value on every axis."""
+    return np.asarray(np.all([np.ones(size, dtype=bool), *(axis.codes >= 0 for axis in axes)], axis=0))
+
+
+class Grouping:
+    """Who is compared with whom. A *table* holds the groups of one stratum, by one *level*: the combinations of all the
+    axes, and then each axis alone. A row is in one *cell*, and so in at most one group of each level.
+
+    The strata of `rows` must be known.
+    """
+
+    def __init__(self, strata: Sequence[Axis], axes: Sequence[Axis], rows: Ints, place: Place) -> None:
+        self.rows, names = rows, [axis.name for axis in axes]
+        self.cells, cells = split([*strata, *axes], rows, place)
+        self.levels = [names, *([name] for name in names if len(names) > 1)]
+        self.labels: list[Label] = []
+        """By group."""
+        self.strata: list[Label] = []
+        """By table."""
+        tables: list[int] = []
+        levels: list[int] = []
+        # By level and cell. Where there is none it is -1.
+        self._groups, self._tables = np.full((2, len(self.levels), len(cells)), -1)
+        within = [tuple(cell[axis.name] for axis in strata) for cell in cells]
+        for level, columns in enumerate(self.levels):
+            found: dict[tuple[Any, ...], dict[tuple[Any, ...], list[int]]] = {}
+            for number, cell in enumerate(cells):
+                if None not in (values := tuple(cell[name] for name in columns)):
+                    found.setdefault(within[number], {}).setdefault(values, []).append(number)
+            numbers = {stratum: len(levels) + number for number, stratum in enumerate(found)}
+            self._tables[level] = [numbers.get(stratum, -1) for stratum in within]
+            for stratum, groups in found.items():
+                # An infinite number is written as text.
+                for values in sorted(groups, key=lambda values: [(isinstance(each, str), each) for each in values]):
+                    self._groups[level, groups[values]] = len(tables)
+                    self.labels.append(dict(zip(columns, values, strict=True)))
+                    tables.append(numbers[stratum])
+                self.strata.append({axis.name: value for axis, value in zip(strata, stratum, strict=True)})
+                levels.append(level)
+        self.table: Ints = np.array(tables, dtype=np.int64)
+        """Each group's."""
+        self.level: Ints = np.array(levels, dtype=np.int64)
+        """Each table's."""
+        self.cell_count = len(cells)
+
+    def by_group(self, by_cell: Floats) -> Floats:
+        return _added(by_cell, self._groups, len(self.labels))
+
+    def ungrouped(self, by_cell: Floats) -> Floats:
+        """Add up, for each table, the cells of its stratum that are in none of its groups."""
+        return _added(by_cell, np.where(self._groups < 0, self._tables, -1), len(self.strata))
+
+    def members(self, group: int) -> Ints:
+        return self.rows.compress((self._groups == group).any(axis=0)[self.cells])
+
+    def where(self, table: int) -> str:
+        return f" where {in_words(self.strata[table])}" if self.strata[table] else ""
+
+    def name(self, group: int) -> str:
+        return in_words(self.labels[group]) + self.where(self.table[group])
+
+
+def _added(by_cell: Floats, places: Ints, size: int) -> Floats:
+    sums = np.zeros((size, *by_cell.shape[1:]))
+    levels, cells = np.nonzero(places >= 0)
+    np.add.at(sums, places[levels, cells], by_cell[cells])
+    return sums
 
 
 def in_words(label: Label) -> str:

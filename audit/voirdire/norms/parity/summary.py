@@ -1,0 +1,135 @@
+"""Say in a few sentences how the groups of a parity norm stand."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from voirdire.arrays import Floats, Ints, Mask
+from voirdire.norms.parity.disparity import Disparity
+from voirdire.norms.parity.figures import best_references, ratios, shortfalls
+from voirdire.norms.shared.grouping import Grouping, in_words
+from voirdire.norms.shared.standing import largest_first, listed, rows_needed
+from voirdire.record import Group
+from voirdire.wording import count, p_in_figures, percent
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    disparity: Disparity
+    grouping: Grouping
+    groups: list[Group]
+    head: str
+    """The descriptor."""
+
+    @cached_property
+    def _rivals(self) -> Ints:
+        """For each group, the reference that shows best that it loses. A tiny one with a high rate shows little."""
+        d = self.disparity
+        if d.spec.test == "significance":
+            return np.where(np.isfinite(d.convention.figure), d.convention.rival, d.plain.rival)
+        if d.spec.confidence == "none":
+            return np.where(d.roles.large, d.plain.rival, d.high.rival)
+        return d.high.rival
+
+    def _ratios(self, rivals: Ints) -> Floats:
+        return np.where(rivals >= 0, ratios(self.disparity, np.arange(len(rivals)), rivals), np.nan)
+
+    def _largest(self, groups: Mask) -> list[int]:
+        return largest_first(groups, self.disparity.roles.size, self._ratios(self._rivals))
+
+    @cached_property
+    def failing(self) -> list[int]:
+        return self._largest(self.disparity.fails)
+
+    @property
+    def _bar(self) -> str:
+        return f"{self.disparity.spec.ratio:g}"
+
+    @property
+    def _certainty(self) -> str:
+        spec = self.disparity.spec
+        if spec.confidence == "none" or spec.test == "significance":
+            return " on the plain fractions (chance was not tested)"
+        return f" at {percent(spec.confidence)} confidence"
+
+    def compare(self, group: int, rival: int | None = None) -> str:
+        rival = int(self._rivals[group]) if rival is None else rival
+        pair, adverse = np.array([[group], [rival]]), self.disparity.spec.adverse
+        own, other = self.groups[group], self.groups[rival]
+        rates = f"{_rate(own)} for {self.grouping.name(group)} against {_rate(other)} for {in_words(other.group)}"
+        ratio = f"a ratio of {_ratio(ratios(self.disparity, *pair)[0])}"
+        if adverse:
+            return f"The rate of {self.head}, a harm, is {rates}: the second over the first gives {ratio}"
+        return f"The rate of {self.head} is {rates}: {ratio}"
+
+    def _still_open(self, but: int = -1) -> str:
+        others = [group for group in self._largest(self.disparity.open) if group != but]
+        return f" {'Still' if but < 0 else 'Also'} open: {listed(self.grouping, others)}." if others else ""
+
+    def failed(self) -> str:
+        d, (group, *others) = self.disparity, self.failing
+        certainty = self._certainty
+        if d.spec.test == "significance":
+            certainty = f", and the gap is significant ({_p(d.convention.figure[group])})"
+        elif d.spec.confidence == "none" and not d.roles.large[group]:
+            certainty = f" at {percent(1 - d.spec.risk)} confidence"
+        people = round(shortfalls(d, np.array([group]), self._rivals[[group]])[0])
+        short = f" That is a shortfall of {count(people, 'person', 'people')}." if people else ""
+        more = f" Also failing: {listed(self.grouping, others)}." if others else ""
+        return f"{self.compare(group)}, below {self._bar}{certainty}.{short}{more}{self._still_open()}"
+
+    def unsure(self, size: int) -> str:
+        d, significant = self.disparity, self._largest(self.disparity.fails_convention)
+        doubt, warning = f"on so few rows it may be on either side of {self._bar}", ""
+        if significant:
+            group, rival = significant[0], int(d.convention.rival[significant[0]])
+            uncovered = ", and `accept: undecided` does not cover it" if "undecided" in d.spec.accept else ""
+            p = _p(d.convention.figure[group])
+            warning = f" The gap itself is significant ({p}), so `test: significance` would fail it{uncovered}."
+        else:
+            group, rival = self._most_open()
+        if d.spec.test == "significance":
+            doubt = f"the gap is not significant ({_p(d.convention.figure[group])})"
+        if (rows := rows_needed(size, d.decided_with)) is None:
+            needed = "no number of rows would decide it, though `test: significance` would"
+        else:
+            needed = f"roughly {rows:,} rows would decide it"
+        return f"{self.compare(group, rival)}, but {doubt}; at these rates, {needed}.{warning}{self._still_open(group)}"
+
+    def _most_open(self) -> tuple[int, int]:
+        """Return the largest open group that loses, or else the one that comes nearest to it; and its rival."""
+        d = self.disparity
+        if losing := self._largest(d.open & d.plainly_short & (self._ratios(self._rivals) < d.spec.ratio)):
+            return losing[0], int(self._rivals[losing[0]])
+        rivals = d.plain.rival
+        candidates = np.flatnonzero(d.open & (rivals >= 0))
+        group = int(candidates[np.argsort(self._ratios(rivals)[candidates], kind="stable")[0]])
+        return group, int(rivals[group])
+
+    def held(self) -> str:
+        if self.disparity.spared:
+            return f"Nobody in the class gets {self.head}, though others do, so no group suffers it more than another."
+        rivals = best_references(self.disparity)
+        judged = np.flatnonzero(self.disparity.roles.judged & (rivals != np.arange(len(rivals))))
+        lowest = ""
+        if found := [(ratio, group) for group in judged.tolist() if (ratio := self.groups[group].ratio) is not None]:
+            ratio, group = min(found)
+            against = in_words(self.groups[rivals[group]].group)
+            lowest = f"; the lowest is {_ratio(ratio)}, for {self.grouping.name(group)} against {against}"
+        return f"Every group's ratio for {self.head} reaches {self._bar}{self._certainty}{lowest}."
+
+
+def _rate(group: Group) -> str:
+    counts = f"{group.selected:,} of {group.size:,}"
+    return f"{percent(group.rate or 0)} ({counts if group.effective_size is None else f'weighted, from {counts}'})"
+
+
+def _ratio(ratio: float) -> str:
+    """Cut a ratio down rather than round it, so that one just under the bar never reads as reaching it."""
+    return f"{math.floor(round(ratio * 1000, 9)) / 1000:g}" if math.isfinite(ratio) else "no finite value"
+
+
+def _p(p: float) -> str:
+    return f"p {text}" if (text := p_in_figures(p)).startswith("<") else f"p = {text}"
