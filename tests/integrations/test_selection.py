@@ -3,8 +3,10 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
@@ -51,6 +53,21 @@ def test_the_most_accurate_candidate_discriminates_and_the_best_compliant_one_wi
     assert list(found.cv_results_["mean_test_compliance"]) == [1, -1, 1]
     assert (found.cv_results_["mean_test_accuracy"].argmax(), found.best_index_) == (1, 2)
     assert voirdire.audit(PARITY, history[0], pickle.loads(pickle.dumps(found))).passed
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_search_may_be_fitted_with_weights(history, routing):
+    X, y = history
+    with sklearn.config_context(enable_metadata_routing=routing):
+        model, accuracy = LogisticRegression(), get_scorer("accuracy")
+        if routing:
+            model.set_fit_request(sample_weight=True)
+            accuracy.set_score_request(sample_weight=True)
+        scoring = {"accuracy": accuracy, "compliance": compliance_scorer(PARITY)}
+        found = GridSearchCV(model, {}, scoring=scoring, refit=best_compliant("accuracy"), cv=2)
+        found.fit(X[["hint"]].assign(sex=np.arange(len(X)) % 2), y, sample_weight=1.0 + y)
+    assert list(found.cv_results_["mean_test_compliance"]) == [1]
 
 
 def test_a_search_with_no_compliant_candidate_fails(history):

@@ -19,7 +19,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.paths.append(self.path)
-        self.send(self.server.metadata or (404, b""))
+        metadata = self.server.metadata
+        self.send((metadata(self.path) if callable(metadata) else metadata) or (404, b""))
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))

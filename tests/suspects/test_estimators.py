@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from tests.support import finding
 from tests.suspects.loans import loans, outcomes, pipeline
 from voirdire import InputError
 from voirdire.suspects import Connection, load_suspect
+from voirdire.suspects.names import match_names
 
 DATA = loans()
 
@@ -37,6 +39,32 @@ def test_a_policy_reads_the_label_and_the_score(score):
     sure = {"descriptors": {"d": {"sure": f'output == "yes" and {score} > 0.9', "unsure": "otherwise"}}}
     found = finding({"rule": "sure <-"}, DATA, model, sure).model_dump()
     assert found["counts"]["breaches"] == (model.predict_proba(DATA)[:, 1] <= 0.9).sum()
+
+
+def test_the_second_class_is_the_greater_number():
+    model = LogisticRegression().fit([[0], [1]], [9.0, 10.0])
+    answers = load_suspect(model, fields={"probability"}).answer(pd.DataFrame({"x": [5]}))
+    assert answers.field("probability").to_pylist() == [model.predict_proba([[5]])[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "held", "found"),
+    [
+        (["a_b", "_2nd"], ["2nd", "a b"], {"a_b": "a b", "_2nd": "2nd"}),
+        (["Sex", " age"], ["sex", "age"], {"Sex": "sex", " age": "age"}),
+        (["a_b", "a b"], ["a b", "a-b"], {"a_b": "a-b", "a b": "a b"}),
+        (["a_b"], ["a b", "a-b"], {}),
+        (["Sex", "SEX"], ["sex"], {}),
+        (["age<25"], ["age>25"], {}),
+    ],
+)
+def test_a_respelt_name_must_fit_one_column(wanted, held, found):
+    assert match_names(wanted, held) == found
+
+
+def test_a_column_in_another_case_reaches_the_model_under_its_own_name():
+    found = finding({"invariant": "decision", "vary": ["SEX"]}, DATA.rename(columns=str.upper), pipeline())
+    assert found.verdict == "violated"
 
 
 def test_probabilities_are_not_computed_unasked():
@@ -86,6 +114,8 @@ def test_an_estimator_is_hashed_by_its_content():
     assert load_suspect(model).sha256 != elsewhere.stdout.strip()
     assert load_suspect(make_pipeline(FunctionTransformer(lambda x: x), model)).sha256 is None
     assert load_suspect(lambda frame: frame).sha256 is None
+    model[-1].a_lock = threading.Lock()
+    assert load_suspect(model).sha256 is None
 
 
 def test_a_given_batch_size_applies_to_a_local_model():

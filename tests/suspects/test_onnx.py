@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 from skl2onnx import to_onnx
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC, LinearSVC
 
 from tests.suspects.loans import loans, outcomes, pipeline
 from voirdire import InputError, ModelError
@@ -55,6 +58,43 @@ def test_one_tensor_takes_the_columns_in_order(load):
         suspect.answer(DATA)
     line = LinearRegression().fit(array, array @ [1, 2])
     assert load(to_onnx(line, array[:1])).answer(NUMBERS).to_pylist() == pytest.approx(array @ [1, 2], rel=1e-4)
+
+
+CELLS = NUMBERS.to_numpy(dtype="float32")
+
+
+@pytest.mark.parametrize("kind", [LogisticRegression, GaussianNB])
+@pytest.mark.parametrize("labels", [("no", "yes"), ("<=50K", ">50K"), (9, 10)])
+@pytest.mark.parametrize(
+    "options", [{}, {"zipmap": False}, {"zipmap": "columns"}, {"zipmap": False, "output_class_labels": True}], ids=str
+)
+def test_probabilities_are_read_by_name_under_each_option(load, kind, labels, options):
+    model = kind().fit(CELLS, np.where(outcomes(DATA) == "yes", labels[1], labels[0]))
+    fields = {"probability", "probabilities", f"probabilities.{labels[0]}"}
+    answers = load(to_onnx(model, CELLS[:1], options=options or None), fields=fields).answer(NUMBERS)
+    first, second = model.predict_proba(CELLS).T
+    assert answers.field("output").to_pylist() == list(model.predict(CELLS))
+    assert answers.field("probability").to_pylist() == pytest.approx(second, abs=1e-4)
+    assert answers.field("probabilities").field(str(labels[0])).to_pylist() == pytest.approx(first, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (SVC(), None),
+        (SVC(), {"zipmap": False}),
+        (SVC(), {"zipmap": "columns"}),
+        (LinearSVC(), None),
+        (LogisticRegression(), {"raw_scores": True}),
+        (GradientBoostingClassifier(n_estimators=5), {"raw_scores": True}),
+    ],
+)
+def test_a_margin_keeps_its_sign_and_is_no_probability(load, model, options):
+    converted = to_onnx(model.fit(CELLS, outcomes(DATA)), CELLS[:1], options=options)
+    scores = load(converted, fields={"score"}).answer(NUMBERS).field("score").to_pylist()
+    assert scores == pytest.approx(model.decision_function(CELLS), abs=1e-3)
+    with pytest.raises(InputError, match=r"no probabilities(?s:.*)output.score"):
+        load(converted, fields={"probability"}).answer(NUMBERS[model.predict(CELLS) == "yes"])
 
 
 @pytest.mark.parametrize("rows", [1, 2, 7])

@@ -58,3 +58,38 @@ def test_a_file_may_import_its_neighbours(tmp_path):
     assert load_suspect(f"{tmp_path / 'json.py'}:model").answer(FRAME).to_pylist() == [7, 7]
     with pytest.raises(InputError, match="did you mean model"):
         load_suspect(f"{tmp_path / 'json.py'}:modle")
+
+
+PEOPLE = pd.DataFrame({"x": [30, 10, 20, 40], "id": [2, 0, 3, 1], "team": ["b", "a", "b", "a"]})
+
+
+def sorts_in_place(rows):
+    rows.sort_values("x", inplace=True)
+    return rows.x.to_numpy()
+
+
+REORDERED = {
+    "sorted": lambda rows: rows.sort_values("x").x,
+    "a sorted frame": lambda rows: rows.sort_values("x")[["x"]],
+    "a dict": lambda rows: {"x": rows.x[::-1]},
+    "grouped": lambda rows: rows.groupby("team").x.apply(lambda part: part),
+    "indexed by an id that looks like a row's number": lambda rows: rows.set_index("id").x,
+    "and then sorted": lambda rows: rows.set_index("id").sort_index().x,
+    "sorted in place": sorts_in_place,
+}
+
+
+@pytest.mark.parametrize("model", REORDERED.values(), ids=REORDERED.keys())
+def test_an_answer_belongs_to_the_row_that_indexes_it(model):
+    answers = load_suspect(model).answer(PEOPLE).to_pylist()
+    assert [each["x"] if isinstance(each, dict) else each for each in answers] == PEOPLE.x.tolist()
+
+
+def test_a_model_that_needs_dates_gets_them_and_any_other_gets_text():
+    frame = pd.DataFrame({"day": ["2024-03-01", None], "sex": "F"})
+    dated = load_suspect(lambda rows: rows.day.dt.month)
+    assert [dated.answer(frame).to_pylist() for _ in range(2)] == [[3, None]] * 2
+    assert dated.notes() == ["The model failed on day as text, and was sent dates."]
+    assert load_suspect(lambda rows: rows.day.str[:4]).answer(frame).to_pylist() == ["2024", None]
+    with pytest.raises(ModelError, match="sent `day` and `sex` as text"):
+        load_suspect(lambda rows: rows.sex.cat.codes).answer(frame)

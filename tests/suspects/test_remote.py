@@ -47,15 +47,24 @@ def test_a_passing_fault_is_retried_and_a_lasting_one_fails(serve, connect, faul
     assert len(server.requests) == 6
 
 
-def test_retry_after_is_waited_for(serve, connect):
+@pytest.mark.parametrize("error", [{"type": "insufficient_quota"}, {"code": "project_spend_limit_exceeded"}])
+def test_a_spent_quota_is_not_retried(serve, connect, error):
+    server = serve(lambda body: (429, {"error": error}))
+    with pytest.raises(ModelError, match="waiting will not help"):
+        connect(server.url + "/invocations").answer(ROWS)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(("header", "seconds"), [({"Retry-After": "1"}, 1), ({"retry-after-ms": "200"}, 0.2)])
+def test_retry_after_is_waited_for(serve, connect, header, seconds):
     times = []
 
     def reply(body):
         times.append(time.monotonic())
-        return (429, b"", {"Retry-After": "1"}) if len(times) == 1 else echo(body)
+        return (429, b"", header) if len(times) == 1 else echo(body)
 
     connect(serve(reply).url + "/invocations").answer(ROWS)
-    assert times[1] - times[0] >= 1
+    assert times[1] - times[0] >= seconds
 
 
 @pytest.mark.parametrize(

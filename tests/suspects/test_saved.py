@@ -2,12 +2,24 @@ import hashlib
 import pickle
 import sys
 import types
+from functools import partial
 
 import joblib
+import pandas as pd
 import pytest
 import sklearn
 import skops.io
-from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    VotingClassifier,
+)
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -15,6 +27,7 @@ from tests.support import run, write_policy
 from tests.suspects.loans import loans, pipeline
 from voirdire import InputError, ModelError
 from voirdire.suspects import load_suspect
+from voirdire.suspects.trust import is_trusted
 
 DATA = loans()
 PICKLERS = {
@@ -23,6 +36,10 @@ PICKLERS = {
     "gzip.joblib": lambda model, path: joblib.dump(model, path, compress="gzip"),
     "xz.joblib": lambda model, path: joblib.dump(model, path, compress="xz"),
     "m.pkl": lambda model, path: path.write_bytes(pickle.dumps(model)),
+    "m.sav": joblib.dump,
+    "m.joblib.bz2": joblib.dump,
+    "model_v1.2": joblib.dump,
+    "m.pkl.zip": pd.to_pickle,
     "OLD.PKL": lambda model, path: path.write_bytes(pickle.dumps(model, protocol=2)),
 }
 SAVERS = {**PICKLERS, "m.skops": skops.io.dump}
@@ -59,16 +76,33 @@ def test_another_scikit_learn_is_named_when_a_class_has_moved(tmp_path, monkeypa
         load_suspect(tmp_path / name)
 
 
-@pytest.mark.parametrize("forest", [RandomForestClassifier, GradientBoostingClassifier, HistGradientBoostingClassifier])
-def test_a_forest_saved_by_skops_answers_as_it_did(tmp_path, forest):
+@pytest.mark.parametrize(
+    "model",
+    [
+        RandomForestClassifier(5),
+        GradientBoostingClassifier(n_estimators=5),
+        HistGradientBoostingClassifier(max_iter=5, categorical_features=["age"]),
+        CalibratedClassifierCV(LogisticRegression(), cv=2),
+        GridSearchCV(LogisticRegression(), {}, scoring="roc_auc", cv=StratifiedKFold(2)),
+        make_pipeline(SelectKBest(k=1), VotingClassifier([("near", KNeighborsClassifier())])),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_an_ordinary_model_saved_by_skops_answers_as_it_did(tmp_path, model):
     numbers = DATA.select_dtypes("number")
-    model = forest(random_state=0).fit(numbers, pipeline().predict(DATA))
+    model.fit(numbers, pipeline().predict(DATA))
     skops.io.dump(model, tmp_path / "m.skops")
     assert load_suspect(tmp_path / "m.skops").answer(numbers).to_pylist() == list(model.predict(numbers))
 
 
-def test_skops_loads_no_untrusted_type(tmp_path):
-    skops.io.dump(make_pipeline(FunctionTransformer(loans), pipeline()), tmp_path / "m.skops")
+def test_what_a_trusted_module_only_imports_is_not_trusted():
+    assert is_trusted("sklearn.calibration._SigmoidCalibration")
+    assert not any(map(is_trusted, ["sklearn.calibration.Parallel", "sklearn.calibration.np", "sklearn.calibration.x"]))
+
+
+@pytest.mark.parametrize("function", [loans, partial(loans)])
+def test_skops_loads_no_untrusted_type(tmp_path, function):
+    skops.io.dump(make_pipeline(FunctionTransformer(function), pipeline()), tmp_path / "m.skops")
     with pytest.raises(InputError, match=r"does not trust: tests\.suspects\.loans\.loans"):
         load_suspect(tmp_path / "m.skops")
 

@@ -151,3 +151,76 @@ def test_an_unknown_url_is_never_called(serve, connect, path, message):
     with pytest.raises(InputError, match=message):
         connect(server.url + path)
     assert not server.paths + server.requests
+
+
+def triton(serve, shape, most=0, config=True):
+    """As Triton does: it refuses null, a batch past its limit, and any other shape than its own."""
+
+    def reply(body):
+        (head,) = body["inputs"]
+        if None in head["data"]:
+            return 400, {"error": "attempt to access JSON non-number as double"}
+        if most and head["shape"][0] > most:
+            return 400, {"error": f"inference request batch-size must be <= {most} for 'm'"}
+        if any(size not in (-1, given) for size, given in zip(shape, head["shape"], strict=True)):
+            return 400, {"error": "unexpected shape for input 'x'"}
+        return outputs(y=np.nansum(np.reshape(head["data"], (-1, 2)), axis=1).tolist())
+
+    metadata = {"platform": "onnxruntime_onnx", "inputs": [{"name": "x", "datatype": "FP32", "shape": shape}]}
+    pages = {"/v2/models/m": metadata} | ({"/v2/models/m/config": {"max_batch_size": most}} if config else {})
+    return serve(reply, pages.get)
+
+
+SEVEN = pd.DataFrame({"a": range(7), "b": [0.5] * 6 + [np.nan]})
+SUMS = [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6]
+
+
+@pytest.mark.parametrize(("shape", "most", "requests"), [([-1, 2], 3, 3), ([4, 2], 0, 2), ([1, 2], 0, 7), ([2], 0, 7)])
+def test_triton_gets_the_batches_that_it_takes_and_nan_for_a_gap(serve, connect, shape, most, requests):
+    server = triton(serve, shape, most)
+    assert connect(server.url + V2).answer(SEVEN).to_pylist() == SUMS
+    assert len(server.requests) == requests
+
+
+def test_tritons_limit_is_learnt_from_its_refusal(serve, connect):
+    server = triton(serve, [-1, 2], 2, config=False)
+    assert connect(server.url + V2).answer(SEVEN.fillna(0)).to_pylist() == SUMS
+    assert len(server.requests) == 1 + 4
+
+
+def kserve(serve, model):
+    """As KServe's first protocol does: objects become a frame, which takes no bare values, and lists one array."""
+
+    def reply(body):
+        rows = body["instances"]
+        try:
+            given = pd.concat(map(pd.DataFrame, rows)) if isinstance(rows[0], dict) else np.array(rows)
+            return {"predictions": np.asarray(model(given)).tolist()}
+        except (ValueError, AttributeError, TypeError, pd.errors.InvalidIndexError) as error:
+            return 500, {"error": str(error)}
+
+    return serve(reply, {"/v1/models/m": {"name": "m", "ready": True}}.get)
+
+
+KSERVED = {
+    "numbers go as lists": (TWO, lambda x: x[:, 0] + x[:, 1], [1.5, 3.5], 1),
+    "unless the model needs their names": (TWO, lambda x: x.a + x.b, [1.5, 3.5], 2),
+    "text beside numbers goes by name": (TWO.assign(b=["u", "v"]), lambda x: x.a + (x.b == "v"), [1, 3], 1),
+    "one text goes alone": (pd.DataFrame({"t": ["u", "vv"]}), np.char.str_len, [1, 2], 1),
+}
+
+
+@pytest.mark.parametrize(("frame", "model", "answers", "requests"), KSERVED.values(), ids=KSERVED.keys())
+def test_kserve_v1_gets_a_form_that_it_reads(serve, connect, frame, model, answers, requests):
+    server = kserve(serve, model)
+    suspect = connect(server.url + TF)
+    assert [suspect.answer(frame).to_pylist() for _ in range(2)] == [answers, answers]
+    assert len(server.requests) == requests + 1
+
+
+def test_classes_that_a_server_lists_name_its_probabilities(serve, connect):
+    reply = {"predictions": [{"class_ids": [0], "all_classes": ["yes", "no"], "probabilities": [0.75, 0.25]}] * 2}
+    url = serve(lambda body: reply).url + TF
+    answer = connect(url, {"probability", "probabilities", "probabilities.yes"}).answer(TWO)[0].as_py()
+    assert (answer["probability"], answer["probabilities"]) == (0.75, {"yes": 0.75, "no": 0.25})
+    assert connect(url, {"probabilities"}).answer(TWO)[0].as_py()["probabilities"] == [0.75, 0.25]

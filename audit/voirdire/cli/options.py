@@ -19,8 +19,8 @@ Model = Annotated[
     str | None,
     Option(
         metavar="SPEC",
-        help="A .joblib, .pkl, .skops or .onnx file, file.py:name, module:name, or an endpoint's URL. "
-        "Loading a .joblib or .pkl runs its code: use only files that you trust.",
+        help="A pickle (.joblib, .pkl), a .skops or .onnx file, a file saved by XGBoost, LightGBM or CatBoost, "
+        "file.py:name, module:name, or an endpoint's URL. Loading a pickle runs its code: use only one you trust.",
     ),
 ]
 OutputColumn = Annotated[str | None, Option(metavar="COL", help="The column of the data that holds the answers.")]

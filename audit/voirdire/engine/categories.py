@@ -1,67 +1,205 @@
 """Refuse data that a model would not recognise. It would answer as if blind, and so pass."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
-from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
-from voirdire.errors import InputError, Place
+from voirdire.engine.repeats import same_answer
+from voirdire.errors import InputError, Place, VoirdireError
 from voirdire.policy import Policy
 from voirdire.policy.columns import Columns
 from voirdire.policy.values import spelling
-from voirdire.suspects.tensors import identifier
+from voirdire.suspects import Suspect
+from voirdire.suspects.categories import UNHEARD_OF, Vocabulary, as_known, folded, written
 from voirdire.wording import series, show
 
 _ALIKE = "give the data as the model was fitted on it"
 _READ_AS_MISSING = frozenset({"None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "<NA>"})
 """By `pandas.read_csv`."""
+_COMMON = 5, 0.01
+"""The rows, and the share of the rows, from which a value is too common for training to have missed it."""
+_SEARCHED, _COMPARED, _TRIED, _ROWS = 30, 1_000, 4, 2_000
 
 
-def require_known_categories(categories: Mapping[str, Sequence[Any]], table: Columns, policy: Policy) -> None:
-    """A few new categories are ordinary. One in another spelling is not, nor a probed column of nothing else."""
-    problems = [
-        Place(table.name).error("unknown-category", message, hint)
-        for name in table.names
-        if (known := categories.get(name) or categories.get(identifier(name)))
-        for message, hint in _strangers(name, known, table.frame[name], policy)
-    ]
-    if problems:
-        raise InputError(*problems)
+@dataclass(frozen=True, slots=True)
+class _Mismatch:
+    message: str
+    hint: str
+    strange: Sequence[Any]
+    """Values that the model would be sent and does not know."""
+    absent: Sequence[Any]
+    """Values that it knows and would not be sent."""
 
 
-def _strangers(name: str, known: Sequence[Any], cells: pd.Series, policy: Policy) -> Iterator[tuple[str, str]]:
-    try:
-        held, fitted = cells.dropna().unique().tolist(), {value for value in known if not pd.isna(value)}
-        strange = [value for value in held if value not in fitted]
-    except TypeError:
-        return  # Lists are no categories, and the model will say so.
-    probed = any(mention.column == name and mention.contrasted for mention in policy.mentions())
+class _Column:
+    def __init__(self, cells: pd.Series, policy: Policy) -> None:
+        self.name, self.cells = str(cells.name), cells
+        self.probed = any(mention.column == self.name and mention.contrasted for mention in policy.mentions())
+        self._swaps = [pair for norm in policy.norms.values() for pair in norm.swaps.get(self.name, {}).items()]
+
+    @cached_property
+    def counts(self) -> dict[Any, int]:
+        """The rows of each value, most first. Lists are no categories, and the model will say so."""
+        try:
+            counted = self.cells.value_counts()
+            return {value: rows for value, rows in zip(counted.index.tolist(), counted.tolist(), strict=True) if rows}
+        except (TypeError, NotImplementedError):
+            return {}
+
+    @cached_property
+    def targets(self) -> list[Any]:
+        """The values that a swap brings in, and that the data lacks."""
+        present = set(map(spelling, self.counts)) if self._swaps else set()
+        return [
+            new
+            for old, new in self._swaps
+            if spelling(old) in present and new is not None and spelling(new) not in present
+        ]
+
+    @cached_property
+    def spellings(self) -> dict[object, Any]:
+        values = [*list(self.counts)[:_COMPARED], *self.targets]
+        return {folded(value): value for value in values}
+
+
+def require_known_categories(
+    suspect: Suspect, features: Sequence[str], table: Columns, policy: Policy, budget: int | None
+) -> tuple[list[str], int]:
+    """A few new categories are ordinary. One in another spelling is not, nor a probed column of little else.
+
+    Return notes for the record, and the queries that it took to follow up what was only suspected.
+    """
+    inputs = table.frame[list(features)]
+    column = cache(lambda name: _Column(inputs[name], policy))
+    vocabularies, trial = suspect.vocabularies(inputs) if len(inputs) else [], _Trial(suspect, inputs, budget)
+    settled = {each.column for each in vocabularies if each.sure}
+    found, notes = dict[str, _Mismatch](), dict[str, str]()
+    for each in vocabularies:
+        if each.column is None:
+            unsettled = (column(name) for name in features if name not in settled and name not in found)
+            suspected = _twins_among(each.values, unsettled)
+        elif each.column not in found and (each.sure or each.column not in settled):
+            suspected = _mismatches(each, column(each.column), notes)
+        else:
+            continue
+        for name, mismatch in suspected:
+            if each.sure or trial.confirms(name, mismatch):
+                found[name] = mismatch
+    if found:
+        seen = {name: "" if name in settled else ", and gives the same answer as for nonsense" for name in found}
+        place = Place(table.name)
+        raise InputError(
+            *(place.error("unknown-category", m.message + seen[name], m.hint) for name, m in found.items())
+        )
+    return list(notes.values()), trial.queries
+
+
+def _mismatches(vocabulary: Vocabulary, column: _Column, notes: dict[str, str]) -> Iterator[tuple[str, _Mismatch]]:
+    name, counts, known = column.name, column.counts, vocabulary.values
+    if vocabulary.search is not None:
+        counts = dict(list(counts.items())[:_SEARCHED])
+        known = _searched(vocabulary.search, [*counts, *column.targets])
+    elif vocabulary.sure and counts:
+        counts = dict(zip(as_known(pd.Series(list(counts), dtype=object), known), counts.values(), strict=True))
+    fitted = {value for value in known if not pd.isna(value)}
+    if not counts or not (fitted or vocabulary.search):
+        return
+    strange, absent = [value for value in counts if value not in fitted], sorted(fitted.difference(counts), key=repr)
+    listed = f"it knows {series(sorted(show(repr(value), 30) for value in fitted)[:5]) or 'other categories'}"
+    common = [value for value in strange if counts[value] >= max(_COMMON[0], _COMMON[1] * len(column.cells))]
+    familiar = set(map(spelling, fitted)) | set(map(written, fitted))
+    brought = [new for new in column.targets if spelling(new) not in familiar and written(new) not in familiar]
     # With the known spelling at hand, another is dirt that the model meets in use too.
-    absent = {_folded(value): value for value in fitted.difference(held)}
-    listed = f"it knows {series(sorted(show(repr(value), 30) for value in fitted)[:5])}"
-    if twins := [(value, absent[_folded(value)]) for value in strange if _folded(value) in absent]:
-        sent, twin = twins[0]
-        kind = "text" if isinstance(twin, str) else "boolean" if isinstance(twin, bool) else "number"
-        hint = f"it knows {show(repr(twin))}, and would be sent {show(repr(sent))}: {_ALIKE}"
-        hint += f"; for a text file, try `columns: {{{name}: {kind}}}`"
-        yield f"the model knows `{name}` in another spelling or type", hint
-    elif any(map(pd.isna, known)) and (marks := _READ_AS_MISSING.intersection(strange)):
+    if twin := _twin(name, strange, absent):
+        yield name, twin
+    elif any(map(pd.isna, known)) and (marks := sorted(_READ_AS_MISSING.intersection(strange))):
         hint = f"pandas reads that text as a missing value: blank those cells, or {_ALIKE}"
-        yield f"the model knows a missing `{name}`, but not the text {min(marks)!r}", hint
-    elif probed and fitted and held and len(strange) == len(held):
-        yield f"the model knows no value of `{name}`", f"{listed}: {_ALIKE}"
-    else:
-        present, familiar = set(map(spelling, held)), set(map(spelling, (*held, *fitted)))
-        for norm in policy.norms.values():
-            for old, new in norm.swaps.get(name, {}).items():
-                if spelling(old) in present and new is not None and spelling(new) not in familiar:
-                    yield f"the model does not know {show(repr(new))}, to which `{name}` is swapped", listed
+        yield name, _Mismatch(f"the model knows a missing `{name}`, but not the text {marks[0]!r}", hint, marks, [None])
+    elif len(strange) == len(counts) and not (vocabulary.search and fitted):
+        if column.probed or _recoded(strange, common, fitted):
+            yield name, _Mismatch(f"the model knows no value of `{name}`", f"{listed}: {_ALIKE}", strange, absent)
+        elif vocabulary.sure:
+            notes[name] = f"The model knows none of the values of {name}, so they cannot have moved its answers."
+    elif column.probed and common and (unmet := [value for value in absent if value not in column.targets]):
+        message = f"the model does not know {show(repr(common[0]))}, a common value of `{name}`"
+        hint = f"it knows {show(repr(unmet[0]))}, which the data lacks: {_ALIKE}"
+        yield name, _Mismatch(message, hint, common, unmet)
+    # A search cannot tell a value that the model lacks from one that it treats as it does all others.
+    elif brought and (vocabulary.search is None or _twin(name, brought, absent)):
+        message = f"the model does not know {show(repr(brought[0]))}, to which `{name}` is swapped"
+        yield name, _Mismatch(message, listed, brought, absent)
 
 
-def _folded(value: object) -> object:
-    text = normalize("NFKC", str(value)).strip().casefold()
-    with suppress(ValueError):
-        return float(text)
-    return text
+def _twins_among(words: Sequence[Any], columns: Iterator[_Column]) -> Iterator[tuple[str, _Mismatch]]:
+    """Set values that belong to no known column against each. Only another spelling is a lead."""
+    exact, spelt = set(words), {folded(word): word for word in words}
+    for column in columns:
+        if column.cells.dtype.kind != "f" or column.probed:
+            held = column.spellings
+            pairs = [(held[key], spelt[key]) for key in held if key in spelt and held[key] not in exact]
+            pairs = [(value, word) for value, word in pairs if word not in column.counts]
+            if twin := _twin(column.name, [value for value, _ in pairs], [word for _, word in pairs]):
+                yield column.name, twin
+
+
+def _twin(name: str, strange: Sequence[Any], absent: Sequence[Any]) -> _Mismatch | None:
+    spelt = {folded(value): value for value in absent} if strange else {}
+    if not (sent := [value for value in strange if folded(value) in spelt]):
+        return None
+    twins = [spelt[folded(value)] for value in sent]
+    kind = "text" if isinstance(twins[0], str) else "boolean" if isinstance(twins[0], bool) else "number"
+    hint = f"it knows {show(repr(twins[0]))}, and would be sent {show(repr(sent[0]))}: {_ALIKE}"
+    hint += f"; for a text file, try `columns: {{{name}: {kind}}}`"
+    return _Mismatch(f"the model knows `{name}` in another spelling or type", hint, sent, twins)
+
+
+def _recoded(strange: Sequence[Any], common: Sequence[Any], fitted: set[Any]) -> bool:
+    """Whether a column of nothing but new values is one of categories in other words. New ids and dates have digits."""
+    wordy = [any(not any(map(str.isdigit, str(value))) for value in values) for values in (strange, fitted)]
+    return len(common) > 1 and any(wordy)
+
+
+def _searched(search: Callable[[Sequence[Any]], list[Any]], values: Sequence[Any]) -> list[Any]:
+    def respelt(text: str) -> set[str]:
+        cases = {text, text.strip(), text.lower(), text.upper(), text.title(), text.lstrip("0") or text}
+        numbers = {f"{text}.0", *(text.zfill(width) for width in range(2, 7))} if text.isdigit() else set()
+        return cases | numbers | {f" {text}", f"{text} ", f'"{text}"'}
+
+    others = set[str]().union(*(respelt(written(value)) for value in values)).difference(map(written, values))
+    return search([*values, *sorted(others)])
+
+
+class _Trial:
+    """Ask the model, where its own code may respell a column before an encoder gets it."""
+
+    def __init__(self, suspect: Suspect, inputs: pd.DataFrame, budget: int | None) -> None:
+        self._suspect, self._inputs, self._budget = suspect, inputs, budget
+        self._answers: dict[tuple[str, str], list[Any] | None] = {}
+        self.queries = 0
+
+    def confirms(self, name: str, mismatch: _Mismatch) -> bool:
+        """Whether the model treats each strange value as it treats nonsense, and some absent value otherwise."""
+        numeric = not isinstance(mismatch.strange[0], str)
+        if (baseline := self._ask(name, -987_654_321 if numeric else UNHEARD_OF)) is None:
+            return False
+        if not all(same_answer(self._ask(name, value), baseline) for value in mismatch.strange[:_TRIED]):
+            return False
+        others = (self._ask(name, value) for value in mismatch.absent[:_TRIED])
+        return any(answers is not None and not same_answer(answers, baseline) for answers in others)
+
+    def _ask(self, name: str, value: object) -> list[Any] | None:
+        """Return the answers with this value in every row, or None if the model refuses it or the budget is short."""
+        size = min(len(self._inputs), _ROWS, self._suspect.batch_size, (self._budget or 0) // 50 or _ROWS)
+        affordable = self._budget is None or self.queries + size <= self._budget // 5
+        if (key := (name, repr(value))) not in self._answers and affordable:
+            rows = self._inputs.iloc[np.linspace(0, len(self._inputs) - 1, size, dtype=int)].reset_index(drop=True)
+            self.queries += size
+            try:
+                self._answers[key] = self._suspect.answer(rows.assign(**{name: value})).to_pylist()
+            except VoirdireError:
+                self._answers[key] = None
+        return self._answers.get(key)

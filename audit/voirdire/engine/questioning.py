@@ -17,6 +17,7 @@ from voirdire.norms import open_norm
 from voirdire.record import ModelSource, Repeats
 from voirdire.suspects import Journal, Suspect, load_suspect
 from voirdire.suspects.cluster import ClusterSuspect
+from voirdire.suspects.names import match_names
 from voirdire.wording import count
 
 
@@ -43,7 +44,7 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
         suspect = ClusterSuspect(asking.model, asking.scheduler, fields, asking.connection)
     with closing(suspect):
         features = choose_features(suspect, table.names, asking, table.name)
-        require_known_categories(suspect.categories, table, unasked.policy)
+        notes, spent = require_known_categories(suspect, features, table, unasked.policy, asking.budget)
         journal = None if asking.journal is None else Journal(suspect, asking.journal)
         examiner = Examiner(
             table,
@@ -54,8 +55,9 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
             seed=method.seed,
             progress=asking.progress,
         )
+        examiner.queries += spent
         done = _ask_all(unasked, tables, examiner, replace(method, features=tuple(features)))
-    notes = []
+    notes += suspect.notes()
     if journal is not None:
         if journal.resumed:
             notes.append(f"{count(journal.resumed, 'answer')} came from the journal of an interrupted run.")
@@ -69,6 +71,8 @@ def choose_features(suspect: Suspect, names: Sequence[str], asking: Asking, tabl
     chosen = asking.features if asking.features is not None else suspect.features
     if chosen is None:
         chosen = [name for name in names if name not in asking.withhold]
+    found = match_names(chosen, names)
+    chosen = [found.get(name, name) for name in chosen]
     require_columns(chosen, names, "--features" if asking.features is not None else suspect.name, table)
     if leaked := [name for name in chosen if name in asking.withhold]:
         raise usage("--withhold", f"`{leaked[0]}` is one of the model's features, so it cannot be withheld")

@@ -3,6 +3,8 @@
 @pytest.mark.voirdire("lending.yaml")
 def test_lending(audit_norm, applicants, model):
     audit_norm(data=applicants, model=model)
+
+pytest loads this in every project, whatever its version, so the names of pytest's newer types stay in quotes.
 """
 
 from collections.abc import Mapping
@@ -80,11 +82,11 @@ class _NormTest:
         return owner == self.norm or owner not in self.audits.policy.norms
 
 
-def pytest_configure(config: pytest.Config) -> None:
+def pytest_configure(config: "pytest.Config") -> None:
     config.addinivalue_line("markers", f"voirdire(policy): run the test once for each norm, through `{_FIXTURE}`")
 
 
-def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+def pytest_generate_tests(metafunc: "pytest.Metafunc") -> None:
     marker = metafunc.definition.get_closest_marker("voirdire")
     if marker is None:
         return
@@ -100,7 +102,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 @pytest.fixture(name=_FIXTURE)
-def _audit_norm(request: pytest.FixtureRequest) -> _NormTest:
+def _audit_norm(request: "pytest.FixtureRequest") -> _NormTest:
     """Call this with the arguments of `voirdire.audit` but the policy. It fails unless the test's norm is accepted."""
     if not hasattr(request, "param"):
         pytest.fail(f"`{_FIXTURE}` needs the mark @pytest.mark.voirdire(POLICY)", pytrace=False)
@@ -108,7 +110,7 @@ def _audit_norm(request: pytest.FixtureRequest) -> _NormTest:
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_runtest_call(item: pytest.Item) -> None:
+def pytest_runtest_call(item: "pytest.Item") -> None:
     """This runs after the test's body, and only if that raised nothing."""
     test = getattr(item, "funcargs", {}).get(_FIXTURE)
     if isinstance(test, _NormTest) and not test.called:

@@ -12,6 +12,7 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -62,11 +63,29 @@ def compliance_scorer(policy: "PolicyLike", *, outcome: str | None = None, **opt
     for name in options.keys() - allowed:
         message = f"a scorer takes no option `{name}`"
         raise InputError(Place("compliance_scorer").error("usage", message, suggest(name, sorted(allowed))))
-    return partial(_score, policy=voirdire.load_policy(policy), outcome=outcome, options=options)
+    return _Scorer(voirdire.load_policy(policy), outcome, options)
+
+
+@dataclass(frozen=True, repr=False)
+class _Scorer:
+    policy: "PolicyLike"
+    outcome: str | None
+    options: dict[str, Any]
+
+    def __call__(self, estimator: object, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Weights shape the training. An audit is about the people in the fold, so it does not read them."""
+        return _score(estimator, X, y, self.policy, self.outcome, self.options)
+
+    def _accept_sample_weight(self) -> bool:
+        """A search that is fitted with weights asks this of each of its scorers."""
+        return True
+
+    def __repr__(self) -> str:
+        return "compliance_scorer(...)"
 
 
 def _score(
-    estimator: object, X: Any, y: Any = None, *, policy: "PolicyLike", outcome: str | None, options: dict[str, Any]
+    estimator: object, X: Any, y: Any, policy: "PolicyLike", outcome: str | None, options: dict[str, Any]
 ) -> float:
     import numpy as np
     import pandas as pd

@@ -146,6 +146,8 @@ class Policy:
         return list(dict.fromkeys(part.value for part in self.parts(conditions) if part.operator == "input"))
 
     def answer_fields(self) -> set[str]:
-        """Return each x of an `output.x`."""
-        fields = (part for part in self.parts(self.all_conditions()) if part.operator == "field")
-        return {part.value for part in fields if part.operands[0].operator == "output"}
+        """Return each x of an `output.x`, and each x.y of an `output.x.y`."""
+        fields = [part for part in self.parts(self.all_conditions()) if part.operator == "field"]
+        outer = {part.value for part in fields if part.operands[0].operator == "output"}
+        inner = ((part.operands[0], part.value) for part in fields if part.operands[0].operator == "field")
+        return outer | {f"{owner.value}.{name}" for owner, name in inner if owner.operands[0].operator == "output"}

@@ -29,6 +29,22 @@ def read_answers(returned: object, rows: int, place: Place) -> pa.Array:
     return answers
 
 
+def in_input_order(returned: Any, inputs: pd.DataFrame) -> Any:
+    """Match answers that carry the inputs' index, or one of their columns as an index, to their rows."""
+    if isinstance(returned, Mapping):
+        return {name: in_input_order(column, inputs) for name, column in returned.items()}
+    if not isinstance(returned, pd.Series | pd.DataFrame) or len(returned) != len(inputs):
+        return returned
+    # `groupby` puts its keys before the index that it was given.
+    labels = returned.index.get_level_values(-1)
+    # A named index is the model's own, though its numbers may happen to be those of the rows.
+    rows = pd.Index(inputs[labels.name]) if labels.name in inputs.columns else inputs.index
+    if labels.name != rows.name or labels.equals(rows) or not (labels.is_unique and rows.is_unique):
+        return returned
+    places = labels.get_indexer(rows)
+    return returned.take(places) if (places >= 0).all() else returned
+
+
 def join_answers(parts: Sequence[pa.Array], place: Place) -> pa.Array:
     """Put batches end to end. One may hold whole numbers where another has fractions, or no answer at all."""
     if len(parts) <= 1:

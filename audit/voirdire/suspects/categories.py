@@ -1,91 +1,109 @@
 """The categories that a model was fitted on. It may ignore any other without a word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
 from typing import Any
+from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
-Categories = dict[str, list[Any]]
-"""By column."""
-
-_Sources = Sequence[str | None]
-"""For each column that a step gets, the column that was sent, if it arrives with the same values."""
-
-_WRAPPED = ("best_estimator_", "estimator_", "estimator", "regressor_", "_preprocessor")
-_GATHERED = ("estimators_", "calibrated_classifiers_")
+UNHEARD_OF = "no such value (voirdire)"
+"""A category that no model knows."""
 
 
-def fitted_categories(model: object) -> Categories:
-    """Return the categories of each column that reaches a scikit-learn encoder as it was sent."""
-    names = getattr(model, "feature_names_in_", None)
-    return {} if names is None else dict(_encoded(model, [str(name) for name in names]))
+@dataclass(frozen=True, slots=True, eq=False)
+class Vocabulary:
+    """The values that some part of a model knows."""
+
+    column: str | None
+    """None where nothing says which column they are for."""
+    values: Sequence[Any] = ()
+    sure: bool = True
+    """Whether the column is known to arrive there with its values unchanged."""
+    search: Callable[[Sequence[Any]], list[Any]] | None = None
+    """In place of `values`, where only hashes are kept: those of some candidates that the model tells from others."""
+    cast: Callable[[pd.Series], pd.Series] | None = None
+    """Gives the column the type that this part insists on."""
 
 
-def graph_categories(graph: Any) -> Categories:
-    """Return the texts that an ONNX graph's one-hot encoders know, by the inputs that may reach them."""
-    # An input of several columns does not say which categories are whose.
-    widths = {each.name: [axis.dim_value for axis in each.type.tensor_type.shape.dim[1:]] for each in graph.input}
-    sources = {name: {name} for name, width in widths.items() if width in ([], [1])}
-    known: Categories = {}
-    for node in graph.node:
-        reaching = set[str]().union(*(sources.get(name, ()) for name in node.input))
-        if node.op_type == "OneHotEncoder":
-            texts = [text for each in node.attribute if each.name == "cats_strings" for text in each.strings]
-            for name in reaching if texts else ():
-                known.setdefault(name, []).extend(cell for text in texts for cell in _written_as(text))
-        elif node.op_type != "StringNormalizer":
-            sources |= dict.fromkeys(node.output, reaching)
-    return known
+def conform(inputs: pd.DataFrame, vocabularies: Iterable[Vocabulary]) -> pd.DataFrame:
+    """Give each column the type in which the model knows its values."""
+    changed: dict[str, pd.Series] = {}
+    for each in vocabularies:
+        # Categories suit every other encoder too.
+        if each.sure and each.column is not None and not hasattr(changed.get(each.column), "cat"):
+            cells = inputs[each.column]
+            if (known := each.cast(cells) if each.cast else as_known(cells, each.values)) is not cells:
+                changed[each.column] = known
+    return pd.DataFrame(dict(inputs.items()) | changed) if changed else inputs
 
 
-def _written_as(raw: bytes) -> Iterator[object]:
-    """Yield the cells that reach a graph as this text."""
-    yield (text := raw.decode(errors="replace"))
-    for read in (int, float, {"True": True, "False": False}.__getitem__):
-        with suppress(ValueError, KeyError):
-            if str(value := read(text)) == text:
-                yield value
+def as_known(cells: pd.Series, known: Sequence[Any]) -> pd.Series:
+    """Undo what a text file does to types: 7 for "7", a date as text, a gap for "". Nothing is respelt."""
+    try:
+        codes, held = pd.factorize(cells)
+        fitted = {value for value in known if not pd.isna(value)}
+        values = held.tolist()
+        strange = any(value not in fitted for value in values)
+    except TypeError:
+        return cells  # Lists are no categories, and the model will say so.
+    restored = list(map(_restorer(fitted), values)) if strange and fitted else values
+    gap = _gap(known, values) if (codes < 0).any() else np.nan
+    if gap is np.nan and all(new is old for new, old in zip(restored, values, strict=True)):
+        return cells
+    choices = pd.Series([*restored, gap], dtype=object).to_numpy()
+    result = pd.Series(choices[codes], cells.index, dtype=object, name=cells.name)
+    return result if gap is None or any(isinstance(value, str) for value in fitted) else result.infer_objects()
 
 
-def _encoded(step: Any, sources: _Sources) -> Iterator[tuple[str, list[Any]]]:
-    if type(step).__module__.partition(".")[0] not in ("sklearn", "imblearn"):
-        return
-    if hasattr(step, "steps"):
-        for _, each in step.steps:
-            yield from _encoded(each, sources)
-            sources = _passed_on(each, sources)
-    elif hasattr(step, "transformers_"):
-        for _, each, given in _branches(step, sources):
-            yield from _encoded(each, given)
-    elif len(known := getattr(step, "categories_", ())) == len(sources) > 0:
-        yield from ((name, pd.Index(values).tolist()) for name, values in zip(sources, known, strict=True) if name)
-    elif not hasattr(step, "estimators_features_"):  # Bagging shuffles the columns.
-        parts = [getattr(step, name, None) for name in _WRAPPED]
-        parts += [each for name in _GATHERED for each in getattr(step, name, ())]
-        for each in (*parts, *(each for _, each in getattr(step, "transformer_list", ()))):
-            yield from _encoded(each, sources)
+def as_category(cells: pd.Series, known: Sequence[Any], dtype: Any = None) -> pd.Series:
+    """Return pandas categories with the codes of training. A value that was not among them becomes a gap."""
+    codes, held = pd.factorize(as_known(cells, known))
+    places = {value: place for place, value in enumerate(known)}
+    recoded = np.array([*(places.get(value, -1) for value in held.tolist()), -1])[codes]
+    return pd.Series(pd.Categorical.from_codes(recoded, pd.Index(known, dtype=dtype)), cells.index, name=cells.name)
 
 
-def _branches(step: Any, sources: _Sources) -> Iterator[tuple[str, Any, _Sources]]:
-    """Yield each part of a `ColumnTransformer`, with its name and its columns."""
-    positions = getattr(step, "_transformer_to_input_indices", {})
-    for name, each, _ in step.transformers_ if len(sources) == getattr(step, "n_features_in_", -1) else ():
-        yield name, each, [sources[position] for position in positions.get(name, ())]
+def written(value: object) -> str:
+    """Write a value as a text file holds it, a whole number without a decimal point."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _passed_on(step: Any, sources: _Sources) -> _Sources:
-    kind = type(step).__name__
-    if step is None or step == "passthrough" or (kind == "FunctionTransformer" and step.func is None):
-        return sources
-    if kind == "SimpleImputer" and len(sources) == getattr(step, "n_features_in_", -1):
-        given = dict(
-            zip(getattr(step, "feature_names_in_", [f"x{n}" for n in range(len(sources))]), sources, strict=True)
-        )
-        return [given.get(name) for name in step.get_feature_names_out()]
-    passed: list[str | None] = []
-    for name, each, given_to in _branches(step, sources) if hasattr(step, "transformers_") else ():
-        width = (span := step.output_indices_[name]).stop - span.start
-        kept = _passed_on(each, given_to)
-        passed += kept if len(kept) == width else [None] * width
-    return passed
+def folded(value: object) -> object:
+    """Return what the spellings of one value have in common."""
+    text = normalize("NFKC", str(value)).strip().strip("\"'").casefold()
+    with suppress(ValueError):
+        return float(text)
+    return text
+
+
+def _restorer(fitted: set[Any]) -> Callable[[Any], Any]:
+    by_text = {write(value): value for write in (written, str) for value in fitted}
+    all_text = all(isinstance(value, str) for value in fitted)
+    days = {pd.Timestamp(value): value for value in fitted if isinstance(value, date)}
+
+    def restore(value: Any) -> Any:
+        if value in fitted:
+            return value
+        for text in (written(value), str(value)):
+            if text in by_text:
+                return by_text[text]
+        if days and isinstance(value, str):
+            with suppress(ValueError):
+                return days.get(day := pd.to_datetime(value, format="ISO8601"), day)
+        return written(value) if all_text and not isinstance(value, str) else value
+
+    return restore
+
+
+def _gap(known: Sequence[Any], held: Sequence[Any]) -> Any:
+    """Return what stood for a missing value in training. scikit-learn tells None from NaN."""
+    if any(isinstance(value, float) and np.isnan(value) for value in known):
+        return np.nan
+    if any(value is None for value in known):
+        return None
+    texts = {value for value in known if isinstance(value, str)}.difference(held)
+    return next((text for text in ("", "nan") if text in texts), np.nan)

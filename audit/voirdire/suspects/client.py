@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import random
+import re
 import threading
 import time
 from collections.abc import Coroutine
@@ -24,6 +25,9 @@ from voirdire.wording import count, show
 T = TypeVar("T")
 
 _BUSY = {408, 429, 502, 503, 504}
+_REJECTING = {400, 422, 500}
+# A 429 that says the account's money is spent, and not that the server is busy.
+_SPENT = re.compile(rb"insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded")
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30.0
 _HINTS = {
@@ -33,6 +37,10 @@ _HINTS = {
     413: "lower --batch-size",
     429: "lower --concurrency, or raise --retries",
 }
+
+
+class Rejected(ModelError):
+    """The server could not use a request, and might take the same rows in another form."""
 
 
 class Client:
@@ -75,11 +83,13 @@ class Client:
             return json.loads(reply) if status == 200 else None
         return None
 
-    async def post(self, body: object) -> Any:
+    async def post(self, body: object, *, patient: bool = True) -> Any:
+        """Return the reply. Unless `patient`, status 500 is taken for a fault of the request, and not tried again."""
         content = json.dumps(body, separators=(",", ":")).encode()
-        status, reply = await self._insist(self._endpoint.path, content, {500, *_BUSY})
+        status, reply = await self._insist(self._endpoint.path, content, {500, *_BUSY} if patient else _BUSY)
         if status != 200:
-            raise self._error(*self._refusal(status, reply))
+            error = self._error(*self._refusal(status, reply))
+            raise Rejected(*error.diagnostics) if status in _REJECTING else error
         if self._endpoint.is_echoed_in(reply):
             raise self._error("model-answers", "the reply repeats the credentials, so it cannot be recorded")
         try:
@@ -124,11 +134,11 @@ class Client:
                 message = f"the request failed: {self._quote(str(error)) or type(error).__name__}"
                 code, hint = "model-unreachable", "check the URL, and that the server is running"
             else:
-                if response.status_code not in passing:
+                if response.status_code not in passing or _is_spent(response.status_code, reply):
                     return response.status_code, reply
                 code, message, hint = self._refusal(response.status_code, reply)
                 # The server speaks to the whole client, so every other request waits too.
-                asked = retry_after(response.headers.get("Retry-After", ""), time.time())
+                asked = retry_after(_wait_asked(response.headers), time.time())
                 self._not_before = max(self._not_before, time.monotonic() + asked)
             if tries > self._connection.retries:
                 raise self._error(code, f"{message} (after {count(tries, 'try', 'tries')})", hint)
@@ -152,7 +162,8 @@ class Client:
         message = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if 300 <= status < 400:
             return "model-failed", message, "redirects are not followed: give the model's final URL"
-        return "model-failed", f"{message}: {self._said(reply)}" if reply else message, _HINTS.get(status, "")
+        hint = "the account's quota is spent: waiting will not help" if _is_spent(status, reply) else _HINTS.get(status)
+        return "model-failed", f"{message}: {self._said(reply)}" if reply else message, hint or ""
 
     def _said(self, reply: bytes) -> str:
         text = reply.decode(errors="replace")
@@ -172,6 +183,16 @@ class Client:
         """httpx logs each URL whole."""
         record.msg, record.args = self._endpoint.scrub(record.getMessage()), None
         return True
+
+
+def _is_spent(status: int, reply: bytes) -> bool:
+    return status == 429 and _SPENT.search(reply) is not None
+
+
+def _wait_asked(headers: httpx.Headers) -> str:
+    with suppress(KeyError, ValueError):
+        return str(float(headers["retry-after-ms"]) / 1000)
+    return str(headers.get("Retry-After", ""))
 
 
 def retry_after(header: str, now: float) -> float:

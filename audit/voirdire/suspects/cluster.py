@@ -1,6 +1,5 @@
 """A model whose queries are spread over a Dask cluster. Only the asking moves: the choosing and judging stay here."""
 
-import hashlib
 import math
 import pickle
 import tempfile
@@ -20,6 +19,7 @@ import pyarrow as pa
 
 from voirdire.errors import InputError, ModelError, Place, VoirdireError
 from voirdire.suspects.answers import join_answers
+from voirdire.suspects.categories import Vocabulary
 from voirdire.suspects.connection import Connection
 from voirdire.suspects.extras import import_extra
 from voirdire.suspects.protocol import Suspect
@@ -57,7 +57,7 @@ class ClusterSuspect(Suspect):
         here = load_suspect(model, fields=fields, connection=connection)
         here.close()
         self.name, self.sha256, self.features = here.name, here.sha256, here.features
-        self.categories = here.categories
+        self._here = here
         self._variant = here.variant()
         self._most_rows, self._patience = here.batch_size, connection.timeout
         parcel = _pack(model, here, tuple(fields), connection)
@@ -78,6 +78,12 @@ class ClusterSuspect(Suspect):
 
     def variant(self) -> str:
         return self._variant
+
+    def vocabularies(self, inputs: pd.DataFrame, /) -> list[Vocabulary]:
+        return self._here.vocabularies(inputs)
+
+    def notes(self) -> list[str]:
+        return self._here.notes()
 
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
         return join_answers([answers for _, answers in self.stream(inputs)], Place(self.name))
@@ -154,7 +160,7 @@ def _unpack(parcel: _Parcel) -> Suspect:
     if parcel.file is None:
         return load(parcel.spec or pickle.loads(parcel.content))
     # Where the worker has the same file, what lies beside it can be used too.
-    if parcel.file.is_file() and hashlib.sha256(parcel.file.read_bytes()).hexdigest() == parcel.sha256:
+    if parcel.file.is_file() and parcel.file.read_bytes() == parcel.content:
         return load(f"{parcel.file}{parcel.spec}")
     with tempfile.TemporaryDirectory() as folder:
         (copy := Path(folder, parcel.file.name)).write_bytes(parcel.content)

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,15 @@ import pyarrow as pa
 
 from voirdire.errors import InputError, ModelError, Place
 from voirdire.suspects.answers import join_answers, read_answers
-from voirdire.suspects.categories import graph_categories
+from voirdire.suspects.categories import Vocabulary, conform
 from voirdire.suspects.connection import LOCAL_BATCH, Connection
 from voirdire.suspects.extras import import_extra
 from voirdire.suspects.failures import failure
+from voirdire.suspects.graphs import gives_margins, graph_classes, graph_vocabularies
+from voirdire.suspects.names import match_names
 from voirdire.suspects.protocol import Suspect
-from voirdire.suspects.scores import combine
-from voirdire.suspects.tensors import Tensor, declared_features, fill
+from voirdire.suspects.scores import LABELS, PROBABILITIES, combine
+from voirdire.suspects.tensors import Tensor, declared_features, fill, fixed_rows, padded
 from voirdire.wording import show
 
 _STANDARD = ("", "ai.onnx", "ai.onnx.ml")
@@ -40,7 +43,7 @@ class OnnxSuspect(Suspect):
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         self._runtime = import_extra("onnxruntime", "onnx", self._place)
         self._runtime.disable_telemetry_events()
-        self.categories = graph_categories(_inspect(content, self._place).graph)
+        graph = _inspect(content, self._place).graph
         options = self._runtime.SessionOptions()
         options.log_severity_level = 4
         # Otherwise a file could pass the inspection as ONNX and be run as the runtime's own format.
@@ -54,27 +57,34 @@ class OnnxSuspect(Suspect):
         if not self._tensors or not self._outputs:
             raise InputError(self._place.error("no-model", "the model has no input, or no output"))
         self.features = declared_features(self._tensors)
+        self._vocabularies = graph_vocabularies(graph)
+        self._label = next((name for name in LABELS if name in self._outputs), None)
+        self._classes = graph_classes(graph, self._label) if self._label else []
+        self._margins = any(gives_margins(graph, name) for name in self._outputs if name != self._label)
 
     def variant(self) -> str:
         return repr(sorted(self._fields))
 
+    def vocabularies(self, inputs: pd.DataFrame, /) -> list[Vocabulary]:
+        names = [tensor.name for tensor in self._tensors]
+        lone = len(names) == inputs.shape[1] == 1
+        columns: dict[Any, str] = {names[0]: inputs.columns[0]} if lone else match_names(names, inputs.columns)
+        return [replace(v, column=columns.get(v.column), sure=v.column in columns) for v in self._vocabularies]
+
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
-        feed, rows = fill(self._tensors, inputs, self._place), len(inputs)
-        size = self._tensors[0].rows or rows
-        if size > max(rows, LOCAL_BATCH):
-            raise InputError(self._place.error("model-inputs", f"the model takes only batches of {size:,} rows"))
+        whole = padded(conform(inputs, self.vocabularies(inputs)), self._tensors, self._place)
+        feed, size = fill(self._tensors, whole, self._place), fixed_rows(self._tensors) or len(whole)
         options = self._runtime.RunOptions()
         options.log_severity_level = 4
         # A graph can loop for ever.
         alarm = threading.Timer(self._timeout, setattr, (options, "terminate", True))
         alarm.start()
         try:
-            # A model with a fixed batch gets the last row again until its batch is full.
-            batches = (np.arange(start, start + size).clip(max=rows - 1) for start in range(0, rows, size))
+            batches = (slice(start, start + size) for start in range(0, len(whole), size))
             parts = [self._run({name: values[batch] for name, values in feed.items()}, options) for batch in batches]
         finally:
             alarm.cancel()
-        return join_answers(parts, self._place)[:rows]
+        return join_answers(parts, self._place)[: len(inputs)]
 
     def _run(self, feed: dict[str, Any], options: Any) -> pa.Array:
         try:
@@ -86,11 +96,28 @@ class OnnxSuspect(Suspect):
                 raise ModelError(self._place.error("model-timeout", message, hint)) from None
             raise ModelError(failure(error, self._place, "the model")) from error
         rows, outputs = len(next(iter(feed.values()))), {}
-        for name, values in zip(self._outputs, returned, strict=True):
-            if isinstance(values, list) and values and isinstance(values[0], dict):
-                values = pd.DataFrame(values)
+        for name, values in self._scores_together(dict(zip(self._outputs, returned, strict=True))).items():
             outputs[name] = read_answers(values, rows, self._place)
-        return combine(outputs, self._fields, self._place)
+        return combine(outputs, self._fields, self._place, self._classes)
+
+    def _scores_together(self, outputs: dict[str, Any]) -> dict[str, Any]:
+        """Bring the shapes that skl2onnx's options give to one: a label, and a score for each class."""
+        for name, values in outputs.items():
+            if isinstance(values, list) and values and isinstance(values[0], dict):
+                outputs[name] = pd.DataFrame(values)
+        if self._classes and np.shape(outputs.get("class_labels", ())) == (len(self._classes),):
+            del outputs["class_labels"]
+        apart = [f"{'s' if isinstance(each, str) else 'i'}{each}" for each in self._classes]
+        found = {column: name for name, column in match_names(list(outputs), apart).items()}
+        if apart and len(found) == len(apart) and outputs.keys().isdisjoint(PROBABILITIES):
+            outputs["probabilities"] = np.column_stack([outputs[found[column]] for column in apart])
+        chances = next((name for name in PROBABILITIES if name in outputs), None)
+        if self._margins and chances and self._label and len(self._classes) == 2:
+            # An SVC's margins stand under each other's class, and a linear one has only the second. The label is right.
+            scores, names = np.asarray(outputs[chances]), [str(each) for each in self._classes]
+            chosen = np.ravel(outputs[self._label]).astype(str)[:, np.newaxis] == np.array(names)
+            outputs[chances] = np.abs(scores.reshape(len(chosen), -1)[:, :1]) * np.where(chosen, 1, -1)
+        return outputs
 
 
 def _inspect(content: bytes, place: Place) -> Any:

@@ -1,12 +1,12 @@
 """What the investigator needs of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Mapping
-from types import MappingProxyType
-from typing import Any
+from collections.abc import Generator
 
 import pandas as pd
 import pyarrow as pa
+
+from voirdire.suspects.categories import Vocabulary
 
 
 class Suspect(ABC):
@@ -20,8 +20,6 @@ class Suspect(ABC):
     """A hash of the model, or None where there is nothing to hash."""
     features: tuple[str, ...] | None = None
     """The columns that the model says it takes."""
-    categories: Mapping[str, list[Any]] = MappingProxyType({})
-    """By column, the categories that it says it was fitted on."""
 
     @abstractmethod
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
@@ -36,6 +34,14 @@ class Suspect(ABC):
         An adapter that has some answers before the rest gives them here, so that a journal can keep them at once.
         """
         yield 0, self.answer(inputs)
+
+    def vocabularies(self, inputs: pd.DataFrame, /) -> list[Vocabulary]:
+        """Return the values that the model knows for these columns. This is asked first, with the whole table."""
+        return []
+
+    def notes(self) -> list[str]:
+        """Return what the adapter had to assume, for the record. This is asked last."""
+        return []
 
     def variant(self) -> str:
         """Whatever shapes the answers beyond `sha256`, such as the fields that were asked for."""

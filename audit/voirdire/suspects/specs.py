@@ -5,63 +5,49 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from voirdire import limits
 from voirdire.errors import InputError, Place
 from voirdire.suspects.connection import Connection
-from voirdire.suspects.estimators import content_hash
+from voirdire.suspects.files import PICKLES, is_model_file, read_file, suffix_of
+from voirdire.suspects.hashing import Fingerprint, content_hash, fingerprint_source
 from voirdire.suspects.modules import load_object
 from voirdire.suspects.onnx import OnnxSuspect
 from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.python import PythonSuspect
-from voirdire.suspects.saved import load_pickle, load_skops
+from voirdire.suspects.saved import load_saved
 
 _USUAL = Connection()
-_SAVED = {".joblib": load_pickle, ".pkl": load_pickle, ".pickle": load_pickle, ".skops": load_skops}
+_KINDS = (
+    "give a pickle, a .skops, .onnx, .json, .ubj, .txt or .cbm file, file.py:name, module:name, or an http(s):// URL"
+)
 
 
 def load_suspect(model: object, *, fields: Collection[str] = (), connection: Connection = _USUAL) -> Suspect:
-    """Adapt a model. `fields` are the x of each `output.x` that the policy reads."""
+    """Adapt a model. `fields` are the x of each `output.x` that the policy reads, and the x.y of each `output.x.y`."""
     if not isinstance(model, str | os.PathLike):
         name = getattr(model, "__name__", type(model).__name__)
-        return PythonSuspect(model, name, content_hash(model), fields, connection.batch_size)
+        return PythonSuspect(model, name, Fingerprint(content_hash(model)), fields, connection.batch_size)
     spec = os.fspath(model)
     if "://" in spec:
         from voirdire.suspects.remote import RemoteSuspect
 
         return RemoteSuspect(spec, fields, connection)
+    exists = os.path.isfile(spec)  # noqa: PTH113 (this one takes any name, however long)
     # A URL that lacks its scheme may still hold a secret.
-    place = Place("--model" if {"@", "?"} & set(spec) and not Path(spec).is_file() else spec)
-    suffix = Path(spec).suffix.lower()
-    if suffix == ".onnx" or suffix in _SAVED:
-        content = _read(Path(spec), place)
+    place = Place("--model" if {"@", "?"} & set(spec) and not exists else spec)
+    if is_model_file(spec) or (exists and suffix_of(spec) in PICKLES):
+        content = read_file(Path(spec), place)
         sha256 = hashlib.sha256(content).hexdigest()
-        if suffix == ".onnx":
+        if suffix_of(spec) == ".onnx":
             return OnnxSuspect(content, spec, sha256, fields, connection)
-        return PythonSuspect(_SAVED[suffix](content, place), spec, sha256, fields, connection.batch_size)
+        saved = load_saved(content, suffix_of(spec), place)
+        return PythonSuspect(saved, spec, Fingerprint(sha256), fields, connection.batch_size)
     where, _, name = spec.rpartition(":")
     if not (where.endswith(".py") or _dotted(where.replace("-", "_"))) or not _dotted(name):
-        hint = "give a .joblib, .pkl, .skops or .onnx file, file.py:name, module:name, or an http(s):// URL"
-        raise InputError(place.error("no-model", "this names no model", hint))
+        rename = "; if this is a pickle that you trust, rename it to end in .pkl" if exists else ""
+        raise InputError(place.error("no-model", "this names no model", _KINDS + rename))
     found, path = load_object(spec)
-    source = hashlib.sha256(path.read_bytes()).hexdigest() if path else None
-    return PythonSuspect(found, spec, source, fields, connection.batch_size)
+    return PythonSuspect(found, spec, fingerprint_source(found, path), fields, connection.batch_size)
 
 
 def _dotted(name: str) -> bool:
     return all(step.isidentifier() for step in name.split("."))
-
-
-def _read(path: Path, place: Place) -> bytes:
-    """Read the file once, so that what is hashed is what is loaded."""
-    try:
-        if not path.is_file():
-            raise InputError(place.error("no-file", "there is no such file"))
-        limits.MODEL_BYTES.check(path.stat().st_size, place)
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(place.error("no-file", f"the file cannot be read: {error.strerror}")) from None
-    if content.startswith(b"version https://git-lfs"):
-        raise InputError(place.error("no-model", "this is a Git LFS pointer, not the model", "run: git lfs pull"))
-    if not content:
-        raise InputError(place.error("no-model", "the file is empty"))
-    return content

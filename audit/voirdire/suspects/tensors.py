@@ -1,6 +1,5 @@
 """Fit a frame to the tensors that a model declares: one for each column, or one for all."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from voirdire.errors import InputError, Place, suggest
+from voirdire.suspects.connection import LOCAL_BATCH
+from voirdire.suspects.names import match_names
 from voirdire.wording import count, show
 
 
@@ -26,19 +27,10 @@ class Tensor:
         """The values in one row, or -1 for any number."""
         return -1 if -1 in self.shape[1:] else int(np.prod(self.shape[1:]))
 
-    @property
-    def rows(self) -> int | None:
-        """The rows in every call, if the model fixes that."""
-        return self.shape[0] if self.shape and self.shape[0] > 0 else None
-
 
 def declared_features(tensors: Sequence[Tensor]) -> tuple[str, ...] | None:
-    """Return the tensors' names where they are surely the columns' names.
-
-    A lone tensor is often just `X`, and converters write `hours-per-week` as `hours_per_week`.
-    """
-    names = tuple(tensor.name for tensor in tensors)
-    return names if len(names) > 1 and not any("_" in name for name in names) else None
+    """Return the tensors' names where they are surely the columns' names. A lone tensor is often just `X`."""
+    return tuple(tensor.name for tensor in tensors) if len(tensors) > 1 else None
 
 
 def require_width(inputs: pd.DataFrame, width: int, place: Place) -> None:
@@ -62,21 +54,32 @@ def fill(tensors: Sequence[Tensor], inputs: pd.DataFrame, place: Place) -> dict[
     return filled
 
 
+def padded(inputs: pd.DataFrame, tensors: Sequence[Tensor], place: Place) -> pd.DataFrame:
+    """Repeat the last row until a model that fixes the size of its batches gets only whole ones."""
+    size = fixed_rows(tensors) or 1
+    if size > max(len(inputs), LOCAL_BATCH):
+        raise InputError(place.error("model-inputs", f"the model takes only batches of {size:,} rows"))
+    if not (lacking := -len(inputs) % size):
+        return inputs
+    return inputs.take(np.arange(len(inputs) + lacking).clip(max=len(inputs) - 1))
+
+
+def fixed_rows(tensors: Sequence[Tensor]) -> int | None:
+    """Return the rows in every call, if the model fixes that."""
+    return next((tensor.shape[0] for tensor in tensors if tensor.shape and tensor.shape[0] > 0), None)
+
+
 def _columns(tensor: Tensor, inputs: pd.DataFrame, alone: bool, place: Place) -> list[str]:
     names = list(inputs.columns)
-    matches = [tensor.name] if tensor.name in names else [n for n in names if identifier(n) == tensor.name]
-    if len(matches) == 1 and (not alone or tensor.width == 1 or _holds_lists(inputs[matches[0]])):
+    matches = list(match_names([tensor.name], names).values())
+    if matches and (not alone or tensor.width == 1 or _holds_lists(inputs[matches[0]])):
         return matches
     if not alone:
-        message = f"the model takes `{tensor.name}`, and {count(len(matches), 'column')} of that name would be sent"
+        message = f"the model takes `{tensor.name}`, and no single column of that name would be sent"
         raise InputError(place.error("model-inputs", message, suggest(tensor.name, names)))
     if tensor.width != -1 and not any(_holds_lists(inputs[name]) for name in names):
         require_width(inputs, tensor.width, place)
     return names
-
-
-def identifier(name: str) -> str:
-    return re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", name))
 
 
 def _holds_lists(cells: pd.Series) -> bool:

@@ -1,0 +1,68 @@
+"""The values that a model holds behind code that cannot be followed. They are leads, for a test to confirm."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from types import CodeType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voirdire.errors import Place
+from voirdire.suspects.categories import Vocabulary
+from voirdire.suspects.contents import CONTAINERS, Contents
+from voirdire.suspects.libraries import ADAPTERS, adapt, library_of
+from voirdire.suspects.names import match_names
+
+_THINGS = 50_000
+_OPENED = 200
+"""The longest container whose elements are looked into."""
+_WORDS = 20_000
+"""The values that are taken from one container."""
+
+
+def inner_vocabularies(model: object, inputs: pd.DataFrame, place: Place) -> list[Vocabulary]:
+    def enter(thing: object) -> bool:
+        return not isinstance(thing, CONTAINERS) or len(thing) <= _OPENED
+
+    found, seen = list[Vocabulary](), set[tuple[Any, ...]]()
+    for thing in islice(Contents(model).walk(enter), _THINGS):
+        # A lead is a help and no duty, and a part that is taken out of its model may fail in any way.
+        with suppress(Exception):
+            if thing is not model:
+                found += _of_part(thing, inputs, place)
+            if (words := tuple(_words(thing))) and words not in seen:
+                seen.add(words)
+                found += [Vocabulary(None, words, sure=False), *_of_dummies(words, inputs)]
+    return found
+
+
+def _of_part(part: object, inputs: pd.DataFrame, place: Place) -> Iterator[Vocabulary]:
+    """Take it that a part which names one of the columns is sent that column."""
+    if library_of(part) in ADAPTERS and (adapter := adapt(part, place)).names:
+        found = match_names(adapter.names, inputs.columns)
+        reaching = [inputs[found[name]] if name in found else None for name in adapter.names]
+        yield from (replace(each, sure=False) for each in adapter.vocabularies(reaching) if found)
+
+
+def _of_dummies(words: tuple[Any, ...], inputs: pd.DataFrame) -> Iterator[Vocabulary]:
+    """`get_dummies` makes `sex_Male` of a category, and `DictVectorizer` makes `sex=Male`."""
+    texts = [word for word in words if isinstance(word, str) and ("_" in word or "=" in word)]
+    for name in inputs.select_dtypes(exclude="number").columns if texts else ():
+        if values := [text[len(name) + 1 :] for text in texts if text.startswith((f"{name}_", f"{name}="))]:
+            yield Vocabulary(name, values, sure=False)
+
+
+def _words(thing: Any) -> list[Any]:
+    if isinstance(thing, CodeType):
+        nested = (each if isinstance(each, tuple | frozenset) else [each] for each in thing.co_consts)
+        return [word for words in nested for word in words if isinstance(word, str)]
+    if isinstance(thing, pd.Series | pd.DataFrame):
+        thing = thing.columns if isinstance(thing, pd.DataFrame) else thing.index
+    if isinstance(thing, np.ndarray | pd.Index) and thing.ndim == 1 and thing.dtype.kind in "OUi":
+        thing = thing[:_WORDS].tolist()
+    if not isinstance(thing, CONTAINERS):
+        return []
+    return [word for word in islice(thing, _WORDS) if isinstance(word, str | int | np.integer)]
