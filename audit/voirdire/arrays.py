@@ -29,6 +29,12 @@ def distinct(*parts: Ints) -> Ints:
     return values[np.flatnonzero(np.diff(values, prepend=values[:1] - 1))]
 
 
+def scrambled(indices: Ints, seed: int = 0) -> Ints:
+    """Return the order that shuffles some indices. Unlike NumPy's generators, it is the same in every release."""
+    keys = (indices.astype(np.uint64) + np.uint64(seed % 2**32 + 1)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.argsort((keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9))
+
+
 def firsts(codes: Ints) -> Ints:
     """Return where each code first stands, for codes that count up in order of appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))

@@ -27,6 +27,8 @@ DOCUMENT_VALUES = Limit(200_000, "values in a YAML or JSON document, with its al
 CONDITION_LENGTH = Limit(100_000, "characters in a condition")
 CONDITION_DEPTH = Limit(60, "levels of nesting in a condition, with the terms that it uses")
 NORMS = Limit(1_000, "norms in a policy")
+PLEAS = Limit(200, "pleas in a defence, over all its rounds")
+PLEA_FACTORS = Limit(10, "columns or terms in one explanation")
 GROUP_DESCRIPTORS = Limit(200, "descriptors in a group")
 LATTICE_ATOMS = Limit(8, "atoms in the body of a rule with `topics: lattice`", "use `topics: class`")
 
@@ -45,6 +47,7 @@ RETRY_SECONDS = Limit(120, "seconds of waiting before a request is repeated")
 
 # Audits
 GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values, or by terms")
+POOLED_PAIRS = Limit(5_000, "pairs of groups that an explanation compares")
 PROBES = Limit(
     30_000_000, "changed copies in a norm", "vary fewer columns, narrow the class with `when`, or audit a sample"
 )

@@ -113,6 +113,7 @@ class Heading:
     path: str | None = None
     part_of: str | None = None
     columns: Sequence[str] = ()
+    admits: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +172,11 @@ def conclude(heading: Heading, outcome: Outcome, leniency: Leniency) -> Finding:
         return finding
     evidenced = finding.complete or verdict == "upheld"
     return finding.model_copy(update={"accepted": bool(leniency.protocol(finding)) and evidenced})
+
+
+def after_pleas(finding: Finding) -> Finding:
+    """A plea that stands makes a finding accepted. It never changes the verdict."""
+    return finding.model_copy(update={"accepted": finding.accepted or finding.excused})
 
 
 def overall(findings: Sequence[Finding]) -> tuple[Verdict, bool]:

@@ -32,6 +32,8 @@ def write_transcript(transcript: Transcript) -> dict[str, bytes]:
     }
     if shared.items is not None:
         files["items.arrow"] = write_frame(shared.items.columns.frame)
+    for number, answers in enumerate(transcript.alternatives.values(), 1):
+        files[f"alternative-{number}.arrow"] = write_arrays({"answer": answers})
     hearings = []
     for number, (name, minutes) in enumerate(transcript.hearings.items(), 1):
         facts, inputs = minutes.facts, minutes.facts.inputs
@@ -120,7 +122,12 @@ def _read(files: Mapping[str, bytes], record: AuditRecord) -> Transcript:
         aliases=index["aliases"],
         features=tuple(record.model.features) if record.model else (),
     )
-    return Transcript(method, hearings)
+    alternatives = {
+        model.name: column(read_arrays(files[f"alternative-{number}.arrow"]), "answer")
+        for number, model in enumerate(record.alternatives, 1)
+    }
+    _require(all(len(each) == len(frame) for each in alternatives.values()), "an alternative lacks answers")
+    return Transcript(method, hearings, alternatives)
 
 
 def _integers(content: bytes) -> dict[str, Ints]:

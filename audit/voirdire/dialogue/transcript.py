@@ -1,12 +1,13 @@
 """All that was said in an audit: what a saved audit holds besides its record."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from voirdire.arrays import Ints
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.moves import Dialogue
 from voirdire.dialogue.seams import Method
+from voirdire.policy.vectors import Vector
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,3 +24,5 @@ class Minutes:
 class Transcript:
     method: Method
     hearings: Mapping[str, Minutes]
+    alternatives: Mapping[str, Vector] = field(default_factory=dict)
+    """By its name, each other model's answer to each supplied row."""

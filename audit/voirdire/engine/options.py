@@ -8,6 +8,7 @@ from numbers import Integral
 from voirdire.dialogue.examiner import Progress
 from voirdire.dialogue.seams import Method
 from voirdire.errors import InputError, Place
+from voirdire.record import DefenceSource
 from voirdire.suspects import Connection
 
 
@@ -36,6 +37,7 @@ class Asking:
     """The model, and how to put questions to it."""
 
     model: object = None
+    alternatives: Sequence[object] = ()
     features: Sequence[str] | None = None
     withhold: Sequence[str] = ()
     budget: int | None = None
@@ -51,6 +53,7 @@ class Options:
     asking: Asking
     method: Method
     label: Sequence[str] | None = None
+    defences: Sequence[DefenceSource] = ()
 
     def check(self) -> None:
         """Check the options of an audit that has norms about a table."""

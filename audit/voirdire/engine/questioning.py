@@ -43,7 +43,7 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
     else:
         suspect = ClusterSuspect(asking.model, asking.scheduler, fields, asking.connection)
     with closing(suspect):
-        features = choose_features(suspect, table.names, asking, table.name)
+        features = choose_features(suspect, table.names, asking, table.name, unasked.policy.withheld())
         notes, spent = require_known_categories(suspect, features, table, unasked.policy, asking.budget)
         journal = None if asking.journal is None else Journal(suspect, asking.journal)
         examiner = Examiner(
@@ -66,16 +66,22 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
     return replace(done, model=model, notes=tuple(notes))
 
 
-def choose_features(suspect: Suspect, names: Sequence[str], asking: Asking, table: str) -> list[str]:
+def choose_features(
+    suspect: Suspect, names: Sequence[str], asking: Asking, table: str, truths: Sequence[str] = ()
+) -> list[str]:
+    """`truths` are the columns that the policy keeps from every model."""
     require_columns(asking.withhold, names, "--withhold", table)
     chosen = asking.features if asking.features is not None else suspect.features
     if chosen is None:
-        chosen = [name for name in names if name not in asking.withhold]
+        chosen = [name for name in names if name not in (*asking.withhold, *truths)]
     found = match_names(chosen, names)
     chosen = [found.get(name, name) for name in chosen]
     require_columns(chosen, names, "--features" if asking.features is not None else suspect.name, table)
     if leaked := [name for name in chosen if name in asking.withhold]:
         raise usage("--withhold", f"`{leaked[0]}` is one of the model's features, so it cannot be withheld")
+    if leaked := [name for name in chosen if name in truths]:
+        message = f"`{leaked[0]}` is one of the model's features, yet the policy takes the right answer from it"
+        raise usage(suspect.name, message, "a model must not be sent what it is to foretell")
     if not chosen:
         raise usage("--features", "no column is left to send to the model")
     return list(dict.fromkeys(chosen))

@@ -2,11 +2,14 @@
 
 import hashlib
 import platform
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
+from voirdire.defence import Hearing, check_columns, read_pleas
+from voirdire.defence.pleas import Plea
 from voirdire.dialogue.examples import label_column
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.graph import Unsettled
@@ -14,6 +17,7 @@ from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.engine import redacting
+from voirdire.engine.alternatives import ask_alternatives
 from voirdire.engine.checking import check_answers, check_inputs, guesses
 from voirdire.engine.options import Options, usage
 from voirdire.engine.playing import play_agents
@@ -30,7 +34,7 @@ from voirdire.verdicts import Heading, Leniency, conclude, overall
 def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript | None]:
     # Designs are read first, so that a mistake in one costs no queries.
     designs = [DesignNorm(norm, policy) for norm in policy.design_norms.values()]
-    asking, run = options.asking, _Run(policy)
+    asking, run = options.asking, _Run(policy, read_pleas(options.defences, policy))
     for norm in policy.played_norms.values() if asking.model is None else ():
         raise usage("--model", f"`{norm.name}` needs a model to play {norm.plays}")
     if policy.table_norms:
@@ -60,14 +64,15 @@ def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript
         ),
         versions={"python": platform.python_version(), **libraries},
         date=datetime.now(UTC).isoformat(timespec="seconds"),
+        defences=list(options.defences),
         **run.fields,
     )
-    return record, run.transcript
+    return Hearing(record, policy, run.transcript).record() if run.pleas else record, run.transcript
 
 
 class _Run:
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
+    def __init__(self, policy: Policy, pleas: Sequence[Plea]) -> None:
+        self.policy, self.pleas = policy, pleas
         self.findings: dict[str, list[Finding]] = {}
         self.warnings: list[Diagnostic] = []
         self.transcript: Transcript | None = None
@@ -92,6 +97,8 @@ class _Run:
         warnings = check_inputs(unasked, sources.output_column)
         if len(policy.demands) > 1:
             warnings += [replace(found, severity="warning") for found in find_contradictions(policy)]
+        check_columns(self.pleas, unasked, sources.output_column, redacted)
+        alternatives, their_answers = ask_alternatives(unasked, options.asking)
         aliases = redacting.aliases(policy, unasked.inputs, redacted)
 
         asked = question(unasked, tables, options.asking, replace(method, label=label, aliases=aliases))
@@ -106,10 +113,11 @@ class _Run:
             finding, hearings[name] = judge(norm, redacting.for_the_record(norm, facts, asked.method), asked.method)
             self.findings[name] = [finding]
         self.warnings = redacting.without_hints(warnings) if redacted else warnings
-        self.transcript = Transcript(asked.method, hearings)
+        self.transcript = Transcript(asked.method, hearings, their_answers)
         self.fields = {
             **{role: redacting.without_notes(each) if redacted else each for role, each in tables.sources.items()},
             "model": asked.model,
+            "alternatives": alternatives,
             "repeats": asked.repeats,
             "notes": list(asked.notes),
             "output_column": sources.output_column,
@@ -139,6 +147,7 @@ def judge(norm: Norm[Any], facts: Facts, method: Method) -> tuple[Finding, Minut
         source=spec.source,
         line=norm.place.line,
         columns=kind.examples.columns,
+        admits=spec.admits,
     )
     leniency = Leniency(accept=spec.accept, despite=spec.despite, gate=spec.gate, protocol=method.seams.acceptance)
     finding = conclude(heading, outcome, leniency)

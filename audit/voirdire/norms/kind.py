@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, Self
 
 import numpy as np
 
-from voirdire.arrays import Ints
+from voirdire.arrays import Ints, Mask
 from voirdire.dialogue.descriptions import Descriptions
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.examples import Examples
@@ -17,6 +17,7 @@ from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic
 from voirdire.norms.doubts.misread import error_answers, other_class
 from voirdire.norms.doubts.one_sided import Sides, outside_sample
+from voirdire.norms.shared.gap import Gap
 from voirdire.norms.shared.members import Members
 from voirdire.norms.shared.topics import Topics
 from voirdire.policy import Norm
@@ -92,6 +93,14 @@ class Kind(ABC, Generic[Spec]):
     def derived(self) -> dict[str, Ints]:
         """Return what else it works out from redacted columns. A replay finds that in `facts.given`."""
         return {}
+
+    def gap(self) -> Gap | None:
+        """Return the gap between groups that the norm bounds, if an explanation of it could answer the finding."""
+        return None
+
+    def at_stake(self) -> Mask:
+        """Return the inputs whose own answer leaves it possible that they break the norm."""
+        return np.ones(self.facts.inputs.size, dtype=bool)
 
     def wanted_rows(self, examiner: Examiner | None = None) -> Ints:
         """Return the rows that may be in the class, and then the others that it needs, in the order of asking."""

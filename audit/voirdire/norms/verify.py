@@ -75,6 +75,7 @@ class DesignNorm:
         for checked in found or [nothing_to_check()]:
             own = checked.heading()
             heading = replace(own, norm=f"{norm.name}: {own.norm}", part_of=norm.name, line=norm.place.line)
-            heading = replace(heading, description=own.description or spec.description, source=spec.source)
+            description = own.description or spec.description
+            heading = replace(heading, description=description, source=spec.source, admits=spec.admits)
             findings.append(conclude(heading, checked.outcome(), leniency))
         return findings

@@ -42,6 +42,12 @@ class Uses:
     """What it works out for each input, such as `output.probability`."""
     terms: tuple[str, ...] = ()
     """The terms that it reads besides its atoms."""
+    truth: str | None = None
+    """The term that says what came true. It joins `terms`."""
+    withheld: tuple[str, ...] = ()
+    """The columns that would give the right answer away, besides those that `truth` reads."""
+    protected: tuple[str, ...] = ()
+    """The terms that it groups by. Such columns are the mentions that are `contrasted`."""
     mentions: tuple[Mention, ...] = ()
     similarity: Similarity | None = None
     values: Mapping[str, object] = field(default_factory=dict)
@@ -86,6 +92,8 @@ class Policy:
     """The text of each file that a norm names, by the name that the norm gives it."""
     declared: tuple[Mention, ...]
     """The entries of `columns:`."""
+    guarded: tuple[Mention, ...] = ()
+    """The entries of `protected:`."""
 
     def __repr__(self) -> str:
         return f"<Policy {self.name!r}: {', '.join(self.norms)}>"
@@ -126,7 +134,18 @@ class Policy:
         return [*(self.terms[atom] for atom in atoms if atom in self.terms), *self.conditions(*groups), *norm.numbers]
 
     def mentions(self) -> list[Mention]:
-        return [mention for norm in self.norms.values() for mention in norm.mentions]
+        guarded = (mention for mention in self.guarded if mention.column not in self.terms)
+        return [*(mention for norm in self.norms.values() for mention in norm.mentions), *guarded]
+
+    def protected(self) -> list[str]:
+        """Return the columns and terms whose groups must be treated alike."""
+        names = [mention.column for mention in (*self.guarded, *(m for m in self.mentions() if m.contrasted))]
+        return list(dict.fromkeys([*names, *(term for norm in self.norms.values() for term in norm.protected)]))
+
+    def withheld(self) -> list[str]:
+        """Return the columns that no model is sent."""
+        truths = self.columns_read(self.terms[norm.truth] for norm in self.norms.values() if norm.truth)
+        return list(dict.fromkeys([*truths, *(name for norm in self.norms.values() for name in norm.withheld)]))
 
     def columns_of(self, norm: Norm[Any]) -> list[str]:
         mentioned = [mention.column for mention in norm.mentions]

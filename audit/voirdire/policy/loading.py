@@ -4,12 +4,13 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from datetime import date
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
 from voirdire import limits
-from voirdire.documents import parse_document
+from voirdire.documents import Document, parse_document
 from voirdire.errors import InputError, Place
 from voirdire.policy.attachments import Attachments
 from voirdire.policy.clauses import NAME
@@ -17,7 +18,7 @@ from voirdire.policy.columns import Reading
 from voirdire.policy.conditions import RESERVED, Expression
 from voirdire.policy.language import Mention, Policy
 from voirdire.policy.resolving import Definitions, Resolver
-from voirdire.policy.schema import NormSpec
+from voirdire.policy.schema import NormSpec, PolicyFile, policy_file
 from voirdire.policy.validation import validate
 from voirdire.tables import read_text
 
@@ -29,23 +30,35 @@ Specs = Mapping[str, type[NormSpec]]
 def load(source: PolicyLike, specs: Specs) -> Policy:
     if isinstance(source, Policy):
         return source
+    text, path = read_source(source, "policy")
+    return parse(text, path, Path() if isinstance(source, Mapping) else Path(path).parent, specs)
+
+
+def read_source(source: object, what: str) -> tuple[str, str]:
+    """Return the text and the name of a document that is given as a file or as a mapping."""
+    place = Place(f"<{what}>")
     if isinstance(source, Mapping):
         try:
-            text = json.dumps(source, indent=2, ensure_ascii=False, allow_nan=False)
+            return json.dumps(source, indent=2, ensure_ascii=False, allow_nan=False, default=date.isoformat), place.path
         except (TypeError, ValueError, RecursionError) as error:
-            raise InputError(Place("<policy>").error("invalid-value", f"this is not plain data: {error}")) from None
-        return parse(text, "<policy>", Path(), specs)
+            raise InputError(place.error("invalid-value", f"this is not plain data: {error}")) from None
     if not isinstance(source, str | os.PathLike):
-        raise InputError(Place("<policy>").error("usage", "a policy is a path, a mapping or a loaded policy"))
-    return parse(read_text(source, limits.DOCUMENT_BYTES), os.fspath(source), Path(source).parent, specs)
+        raise InputError(place.error("usage", f"a {what} is a path or a mapping"))
+    return read_text(source, limits.DOCUMENT_BYTES), os.fspath(source)
 
 
 def parse(text: str, path: str, files: Path | Mapping[str, str], specs: Specs) -> Policy:
     document = parse_document(text, path)
-    return _Loader(document, validate(document, specs)).policy(text, path, Attachments(files))
+    return _Loader(document, validate(document, policy_file(tuple(specs.values())), "policy", specs)).policy(
+        text, path, Attachments(files)
+    )
 
 
 class _Loader(Definitions):
+    def __init__(self, document: Document, file: PolicyFile) -> None:
+        super().__init__(document, file.terms, file.descriptors)
+        self.file = file
+
     def policy(self, text: str, path: str, files: Attachments) -> Policy:
         file = self.file
         limits.NORMS.check(len(file.norms), self.document.place("norms"))
@@ -58,14 +71,13 @@ class _Loader(Definitions):
         norms = {}
         for name, spec in file.norms.items():
             with self.collecting():
-                norms[name] = Resolver(self, files, name).norm(spec)
+                norms[name] = Resolver(self, file, files, name).norm(spec)
         if self.problems:
             raise InputError(*self.problems)
         declared = tuple(Mention(name, self.document.key_place("columns", name)) for name in file.columns)
         reading = Reading(file.missing, file.columns)
-        return Policy(
-            file.name or Path(path).stem, path, text, reading, terms, groups, realistic, norms, files.texts, declared
-        )
+        name, guarded = file.name or Path(path).stem, self.mentions(file.protected, "protected")
+        return Policy(name, path, text, reading, terms, groups, realistic, norms, files.texts, declared, guarded)
 
     def check_names(self) -> None:
         paths: list[tuple[str, ...]] = [("terms", name) for name in self.file.terms]

@@ -1,7 +1,7 @@
 """Resolve the names that a policy writes. A mistake is noted and passed over, so that all are reported at once."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -18,10 +18,10 @@ from voirdire.policy.schema import NormSpec, PolicyFile, Similarity
 class Definitions:
     """The terms and descriptors of a policy that is being loaded, and the mistakes found so far."""
 
-    def __init__(self, document: Document, file: PolicyFile) -> None:
-        self.document, self.file = document, file
+    def __init__(self, document: Document, terms: Collection[str], groups: Mapping[str, Collection[str]]) -> None:
+        self.document, self.terms = document, terms
         self.problems: list[Diagnostic] = []
-        self.group_of = {name: group for group, names in file.descriptors.items() for name in names}
+        self.group_of = {name: group for group, names in groups.items() for name in names}
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -37,7 +37,7 @@ class Definitions:
         with self.collecting():
             condition = parse_condition(written, lambda offset: self.document.place(*path, offset=offset))
             for part in condition.find("term"):
-                if part.value not in self.file.terms:
+                if part.value not in self.terms:
                     self.refuse(
                         part.place, "unknown-term", f"there is no term `{part.value}`", self.term_hint(part, written)
                     )
@@ -58,9 +58,9 @@ class Definitions:
             return "`otherwise` is written in lower case, as a descriptor's whole condition"
         if name in self.group_of:
             return f"`{name}` is a descriptor: a rule's body may use it, a condition may not"
-        if any("-" in term and term in written for term in self.file.terms):
+        if any("-" in term and term in written for term in self.terms):
             return "inside a condition a hyphen subtracts: rename the term with _"
-        if (hint := suggest(name, self.file.terms)).startswith("did you"):
+        if (hint := suggest(name, self.terms)).startswith("did you"):
             return hint
         return f'write input.{name} for a column, or "{name}" for text'
 
@@ -73,9 +73,9 @@ class Definitions:
 class Resolver:
     """What `NormSpec.uses` is given. Each method takes what the norm wrote, and then the key that it stands under."""
 
-    def __init__(self, definitions: Definitions, files: Attachments, name: str) -> None:
+    def __init__(self, definitions: Definitions, file: PolicyFile, files: Attachments, name: str) -> None:
         self._definitions, self._files, self._name = definitions, files, name
-        self._file, self._at = definitions.file, ("norms", name)
+        self._file, self._at = file, ("norms", name)
         self._compared: tuple[Mention, ...] = ()
         self.place = partial(definitions.document.place, *self._at)
         self.key_place = partial(definitions.document.key_place, *self._at)
@@ -138,6 +138,7 @@ class Resolver:
 
     def norm(self, spec: NormSpec) -> Norm[NormSpec]:
         uses = spec.uses(self)
+        uses = replace(uses, terms=(*uses.terms, uses.truth)) if uses.truth else uses
         uses = replace(uses, group=uses.group or self._group_of(uses.head), mentions=self._compared + uses.mentions)
         self._check_atoms(uses)
         for position, code in enumerate(spec.despite):

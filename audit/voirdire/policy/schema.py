@@ -8,6 +8,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, create_model, model_validator
 
+from voirdire.record.pleadings import Scheme
+
 if typing.TYPE_CHECKING:
     from voirdire.policy.language import Uses
     from voirdire.policy.resolving import Resolver
@@ -104,6 +106,8 @@ class NormSpec(Part):
     """The doubts to set aside, by code."""
     gate: bool = True
     """With `false`, the norm is reported and left out of `passed` and the exit status."""
+    admits: Annotated[list[Scheme], BeforeValidator(listed, json_schema_input_type=Scheme | list[Scheme])] = []
+    """The pleas that the model's owner may make against a finding."""
 
     def uses(self, resolve: "Resolver") -> "Uses":
         """Resolve the names that the keys hold, and say what the norm reads."""
@@ -113,6 +117,13 @@ class NormSpec(Part):
 class Narrowed(NormSpec):
     when: Names = []
     """Atoms that narrow the class, as a rule's body does."""
+
+
+class Truthful(NormSpec):
+    truth: Text | None = None
+    """A term that says what came true. The columns that it reads are never sent to the model."""
+    accuracy_loss: Annotated[float, Field(ge=0, lt=1)] = 0.01
+    """The most accuracy on `truth` that a less discriminatory alternative may lose."""
 
 
 class PolicyFile(Part):
@@ -136,6 +147,8 @@ class PolicyFile(Part):
     similarity: Annotated[dict[Text, Similarity], BeforeValidator(_section)] = {}
     realistic: Names = []
     """Conditions that a made-up input must meet to be asked."""
+    protected: Names = []
+    """Columns or terms that no plea may rest on, besides those under `across`, `swap` and `vary`."""
     norms: Annotated[dict[Text, NormSpec], Field(min_length=1)]
 
 

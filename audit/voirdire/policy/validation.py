@@ -1,13 +1,13 @@
 """Check a document against the schema, and turn what pydantic says into located diagnostics."""
 
 from collections.abc import Mapping
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 
 from voirdire.documents import Document
 from voirdire.errors import Diagnostic, InputError, closest, suggest
-from voirdire.policy.schema import NormSpec, Part, PolicyFile, policy_file
+from voirdire.policy.schema import NormSpec, Part
 from voirdire.wording import series, show
 
 _EXPECTED = {
@@ -19,31 +19,37 @@ _EXPECTED = {
     "int_type": "a number",
     "bool_type": "true or false",
 }
+Shape = TypeVar("Shape", bound=Part)
 
 
-def validate(document: Document, specs: Mapping[str, type[NormSpec]]) -> PolicyFile:
+def validate(document: Document, shape: type[Shape], what: str, specs: Mapping[str, type[NormSpec]]) -> Shape:
+    """`what` is the kind of document, such as "policy". `specs` are the kinds of norm that it may hold."""
     version = document.value.get("version", 1) if isinstance(document.value, dict) else 1
     if version != 1 or version is True:
-        message = f"this release reads policies of version 1, not {show(repr(version))}"
+        message = f"this release reads a {what} of version 1, not {show(repr(version))}"
         raise InputError(document.place("version").error("version", message, "write `version: 1`, or upgrade"))
     try:
-        return policy_file(tuple(specs.values())).model_validate(document.value)
+        return shape.model_validate(document.value)
     except ValidationError as error:
         # A value that fits no member of a union fails once for each. The first says enough.
         found: dict[tuple[int, int, str], Diagnostic] = {}
         for problem in error.errors():
-            diagnostic = _diagnose(document, specs, problem)
+            diagnostic = _diagnose(document, shape, what, specs, problem)
             found.setdefault((diagnostic.line, diagnostic.column, diagnostic.code), diagnostic)
         raise InputError(*found.values()) from None
 
 
-def _diagnose(document: Document, specs: Mapping[str, type[NormSpec]], problem: Any) -> Diagnostic:
+def _diagnose(
+    document: Document, shape: type[Part], what: str, specs: Mapping[str, type[NormSpec]], problem: Any
+) -> Diagnostic:
     path, given, kind = problem["loc"], problem["input"], problem["type"]
     known = document.known(path)
-    name = f"`{next((step for step in reversed(known) if isinstance(step, str)), 'the policy')}`"
+    name = f"`{next((step for step in reversed(known) if isinstance(step, str)), f'the {what}')}`"
     if kind in ("extra_forbidden", "invalid_key"):
         return document.key_place(*path).error(
-            "unknown-key", f"`{path[-1]}` is not a key here", suggest(str(path[-1]), _owner(path, specs).model_fields)
+            "unknown-key",
+            f"`{path[-1]}` is not a key here",
+            suggest(str(path[-1]), _owner(path, shape, specs).model_fields),
         )
     if kind == "missing":
         return document.key_place(*path).error("missing-key", f"{name} needs `{path[-1]}:`")
@@ -75,9 +81,8 @@ def _is_percentage(given: object, problem: Any) -> bool:
     return str(given).strip().endswith("%") or 1 in problem.get("ctx", {}).values()
 
 
-def _owner(path: tuple[str | int, ...], specs: Mapping[str, type[NormSpec]]) -> type[Part]:
+def _owner(path: tuple[str | int, ...], owner: type[Part], specs: Mapping[str, type[NormSpec]]) -> type[Part]:
     """Return the model that the last step of a path is a key of."""
-    owner: type[Part] = PolicyFile
     steps = list(path[:-1])
     if steps[:1] == ["norms"]:
         owner, steps = specs[str(steps[2]).strip("<>")], steps[3:]

@@ -19,6 +19,7 @@ from voirdire.record.findings import (
     worst,
 )
 from voirdire.record.measures import Coverage, Doubt, Measure
+from voirdire.record.pleadings import Argument, Candidate, DefenceSource
 from voirdire.record.summary import (
     FORMAT_VERSION,
     AuditRecord,
@@ -38,11 +39,14 @@ __all__ = [
     "FORMAT_VERSION",
     "WORST_FIRST",
     "Acceptance",
+    "Argument",
     "AuditRecord",
     "Belief",
+    "Candidate",
     "Case",
     "Coverage",
     "DataSource",
+    "DefenceSource",
     "DescriptorReport",
     "DesignFile",
     "DesignSource",

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from voirdire.record.measures import Coverage, Doubt, Measure
+from voirdire.record.pleadings import Argument, Candidate, Scheme, Standing
 from voirdire.record.traces import Trace
 from voirdire.record.trees import TreeNode
 from voirdire.record.values import Value as Value
@@ -39,6 +40,8 @@ class Case(Value):
     descriptor: str | None = None
     measures: dict[str, JsonValue] = Field(default_factory=dict)
     """What the descriptors worked out from the answer, such as `distinct(output.genres)`."""
+    move: int | None = None
+    """The number of the move in which the answer was asserted, in the dialogue on the norm's class."""
 
 
 class Witness(Value):
@@ -145,7 +148,7 @@ class Finding(Value):
     verdict: Verdict
     summary: str
     accepted: bool = False
-    """Whether the finding lets the audit pass: it is upheld, or the norm's `accept` covers it."""
+    """Whether the finding lets the audit pass: it is upheld, the norm's `accept` covers it, or a plea stands."""
     complete: bool = False
     """Whether something was tested, and nothing unknown or unasked could be a failure."""
     gate: bool = True
@@ -185,6 +188,24 @@ class Finding(Value):
     part_of: str | None = None
     """The norm of the policy, where that gives a finding for each property of a design."""
     legend: Legend = Field(default_factory=Legend)
+    admits: list[Scheme] = Field(default_factory=list)
+    """The pleas that the model's owner may make."""
+    standing: Standing | None = None
+    """What came of the pleas against it. None if there were none, or it needed none."""
+    exchange: list[Argument] = Field(default_factory=list)
+    pleading: list[Move] = Field(default_factory=list)
+    """The exchange as a dialogue."""
+    alternatives: list[Candidate] = Field(default_factory=list)
+
+    @property
+    def excused(self) -> bool:
+        """Whether a plea against it stands."""
+        return self.standing in ("justified", "waived")
+
+    def undefended(self) -> "Finding":
+        """Return it as it was before any plea."""
+        cleared: dict[str, object] = {"standing": None, "exchange": [], "pleading": [], "alternatives": []}
+        return self.model_copy(update=cleared | {"accepted": self.accepted and not self.excused})
 
     @property
     def blocks(self) -> bool:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from voirdire.errors import Diagnostic
 from voirdire.record.findings import Finding, Value, Verdict, Witness
 from voirdire.record.migrations import migrate
+from voirdire.record.pleadings import DefenceSource
 
 FORMAT_VERSION: Literal[2] = 2
 
@@ -95,6 +96,11 @@ class AuditRecord(Value):
     items: DataSource | None = None
     evidence: DataSource | None = None
     model: ModelSource | None = None
+    alternatives: list[ModelSource] = Field(default_factory=list)
+    """Other models that were asked about the same rows."""
+    defences: list[DefenceSource] = Field(default_factory=list)
+    appeal_of: str | None = None
+    """The digest of the saved audit on which this one heard a further round."""
     designs: list[DesignSource] = Field(default_factory=list)
     repeats: Repeats | None = None
     output_column: str | None = None

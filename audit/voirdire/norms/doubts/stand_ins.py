@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from voirdire.arrays import Floats, Ints
+from voirdire.arrays import Floats, Ints, scrambled
 from voirdire.policy import vectors as v
 from voirdire.policy.columns import Columns
 
@@ -44,7 +44,7 @@ def stand_ins(table: Columns, changed: str, sent: Iterable[str], rows: Ints, *, 
     """
     rows = rows[~v.unknown(table[changed])[rows]]
     # Out of the table's own order, in which neighbours may be alike for other reasons.
-    rows = rows[np.argsort(rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))[:_SAMPLE]]
+    rows = rows[scrambled(rows)[:_SAMPLE]]
     own, found = _Column(table, changed, rows), []
     for name in sent if own.codes.any() else ():
         other = _Column(table, name, rows)

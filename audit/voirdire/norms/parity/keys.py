@@ -9,10 +9,10 @@ from pydantic import Field
 from voirdire.errors import suggest
 from voirdire.norms.shared.topics import TopicKeys
 from voirdire.policy import Resolver, Uses
-from voirdire.policy.schema import Cell, Names, Narrowed, Text
+from voirdire.policy.schema import Cell, Names, Narrowed, Text, Truthful
 
 
-class Parity(Narrowed, TopicKeys):
+class Parity(Narrowed, Truthful, TopicKeys):
     """Each group must get a descriptor at a rate close to the best-treated group's."""
 
     kind = "parity"
@@ -65,6 +65,8 @@ class Parity(Narrowed, TopicKeys):
             body=self.limited(resolve.atoms(self.when, "when"), resolve),
             head=resolve.descriptor(self.parity, "parity"),
             terms=resolve.terms(names),
+            truth=None if self.truth is None else resolve.term(self.truth, "truth"),
+            protected=resolve.terms(self.across),
             mentions=resolve.columns(self.across, "across", or_terms=True, contrasted=True)
             + resolve.columns(self.within, "within", or_terms=True)
             + resolve.columns([] if weight is None else [weight], key, computed=True),

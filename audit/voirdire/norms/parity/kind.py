@@ -20,6 +20,7 @@ from voirdire.norms.parity.figures import list_groups
 from voirdire.norms.parity.keys import Parity
 from voirdire.norms.parity.summary import Summary
 from voirdire.norms.parity.tally import MAYBE, PASSED_OVER, SELECTED, UNKNOWN, Tally
+from voirdire.norms.shared.gap import Gap
 from voirdire.norms.shared.grouping import Axis, Grouping, in_words, known, split
 from voirdire.norms.shared.standing import matching
 from voirdire.norms.shared.topics import Topics
@@ -146,8 +147,27 @@ class ParityKind(Kind[Parity]):
         disparity = Disparity(self.spec, tally, grouping.table, named, self._spared)
         return disparity, grouping, cells.holding(grouping.ungrouped(cells.sums))
 
+    @cached_property
+    def _placed(self) -> Mask:
+        return known(self._strata, len(self._counted))
+
+    def gap(self) -> Gap:
+        disparity, grouping, _ = self._compare(self._strata, self._counted & self._placed)
+        return Gap(
+            grouping=grouping,
+            values=(self._states == SELECTED).astype(float),
+            weights=self._weights,
+            survey=self._survey,
+            share=True,
+            better="lower" if self.spec.adverse else "higher",
+            judged=disparity.roles.judged | disparity.fails,
+            references=disparity.named & ~disparity.roles.small,
+            bounds={"ratio": self.spec.ratio},
+            risk=self.spec.risk,
+        )
+
     def judge(self) -> Outcome:
-        placed, rows = known(self._strata, len(self._counted)), np.flatnonzero(self._counted)
+        placed, rows = self._placed, np.flatnonzero(self._counted)
         disparity, grouping, blank = self._compare(self._strata, self._counted & placed)
         groups = list_groups(disparity, grouping)
         summary = Summary(disparity, grouping, groups, str(self.norm.head))
@@ -159,7 +179,8 @@ class ParityKind(Kind[Parity]):
 
         def doubts() -> Iterator[Reservation]:
             yield from left_out.too_few(disparity, grouping, everyone)
-            if groups and not summary.failing:
+            # Beside a failure they matter only to a plea, which must answer for all that could be hidden.
+            if groups and (self.spec.admits or not summary.failing):
                 yield from left_out.small_groups(disparity, grouping)
                 yield from left_out.blank_groups(disparity, grouping, blank)
                 if (stray := self._counted & ~placed).any():

@@ -28,6 +28,7 @@ class Ruled(TopicKeys):
             unless=resolve.atoms(self.unless, "unless"),
             similarity=resolve.similarity(self.similar, "similar"),
             terms=resolve.terms(self.across),
+            protected=resolve.terms(self.across),
             mentions=resolve.columns(self.across, "across", or_terms=True, contrasted=True),
             searches=self.search,
         )

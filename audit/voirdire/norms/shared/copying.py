@@ -75,10 +75,6 @@ class CopyingKind(Kind[Spec]):
     def deeds(self) -> tuple[str, str]:
         """What a row does that keeps the norm, and one that breaks it."""
 
-    def at_stake(self) -> Mask:
-        """The inputs whose own answer leaves it possible that a copy breaks the norm."""
-        return np.ones(self.facts.inputs.size, dtype=bool)
-
     def unchanged(self, column: str) -> str | None:
         """Say why a column was changed in no copy that counts, if it was not."""
         copies = np.flatnonzero(self.needed & self.members.certain)
