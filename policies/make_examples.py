@@ -29,7 +29,15 @@ def examples() -> dict[str, pd.DataFrame]:
     loans["role"] = np.where(random.random(400) < 0.5, "Single", np.where(loans.sex == "Male", "Husband", "Wife"))
     loans["age"] = random.randint(20, 70, 400)
     loans["income"], loans["debt"] = 500 * random.randint(40, 240, 400), 500 * random.randint(0, 60, 400)
+
+    credit = pd.DataFrame({"sex": choose(4000, sexes)})
+    women = credit.sex == "Female"
+    credit["income"] = 1000 * random.normal(np.where(women, 48, 55), 13).clip(10).round().astype(int)
+    credit["job"] = np.where(women == (random.random(4000) < 0.93), "care", "trade")
+    chance = 1 / (1 + np.exp((30_000 - credit.income) / 14_000 + random.normal(0, 0.3, 4000)))
+    credit["score"], credit["outcome"] = chance.round(2), np.where(random.random(4000) < chance, "repaid", "default")
     return {
+        "lending-defence": credit,
         "four-fifths": hiring,
         "nyc-local-law-144": scores,
         "equal-error-rates": errors,

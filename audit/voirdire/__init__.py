@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from voirdire.errors import InputError, ModelError, VerdictError, VoirdireError
 
 if TYPE_CHECKING:
-    from voirdire.api import Policy, Record, audit, check, diff, judge, load_policy, load_record, replay, verify
+    from voirdire.api import Policy, Record, appeal, audit, check, diff, judge, load_policy, load_record, replay, verify
 
 __all__ = [
     "InputError",
@@ -19,6 +19,7 @@ __all__ = [
     "Record",
     "VerdictError",
     "VoirdireError",
+    "appeal",
     "audit",
     "check",
     "diff",

@@ -48,14 +48,15 @@ def test_the_page_opens_with_no_error_no_request_and_no_overflow(visit, size):
             assert (watch.errors, watch.requests) == ([], [page.url])
 
 
-def test_the_keyboard_opens_examples_and_turns_the_pages_of_the_dialogue(visit):
+def test_the_keyboard_opens_an_example_and_follows_its_links_to_the_dialogue(visit):
     with visit(record_of(named("blind-to-sex")).render("html")) as (page, _):
         second = page.locator(".witness").nth(1)
         second.locator("summary").first.press("Enter")
         assert {"Male", "Female"} <= set(second.locator("mark:visible").all_inner_texts())
         assert "The investigator asks" in page.locator(".moves:visible").inner_text()
-        page.get_by_role("radio").first.press("ArrowRight")
-        assert page.locator(".moves:visible").inner_text().split()[0] == "9"
+        for link, case in zip(second.get_by_role("link").all(), named("blind-to-sex").witnesses[1].cases, strict=True):
+            link.press("Enter")
+            assert f"For {case.name}" in page.locator(".moves :target").inner_text()
 
 
 def test_print_unfolds_the_first_examples(visit):

@@ -38,6 +38,24 @@ def naming(file):
     return json.dumps({"version": 1, "norms": {"n": {"verify": file}}})
 
 
+def test_an_appeal_is_a_new_audit_that_names_the_old_one_and_replays(site, client, tmp_path):
+    waivable = POLICY | {"norms": {"n": POLICY["norms"]["n"] | {"admits": ["waiver"]}}}
+    materials = client.materials() | {"policy": client.add("policies", json=waivable)}
+    old = client.wait(client.start(**materials, model="unfair"))["id"]
+    plea = "pleas:\n  p:\n    against: n\n    waiver: {by: The board, until: 2999-01-01, at_most: 9}\n"
+    path = f"/v1/audits/{old}/appeals"
+    assert codes(client.post(path, content=plea.replace("against: n", "against: m"))) == ["unknown-target"]
+    with site.client(site.new_key()) as stranger:
+        assert stranger.post(path, content=plea).status_code == 404
+    first = client.wait(client.add(f"audits/{old}/appeals", content=plea))
+    assert (first["appeal_of"], first["record"]["findings"][0]["standing"]) == (old, "rebutted")
+    again = {"file": ("second.yaml", plea.replace("at_most: 9", "at_most: 10"))}
+    second = client.wait(client.add(f"audits/{first['id']}/appeals", files=again))
+    assert (second["verdict"], second["passed"], client.audit(old)["passed"]) == ("violated", True, False)
+    zipfile.ZipFile(io.BytesIO(client.get(f"/v1/audits/{second['id']}/archive").content)).extractall(tmp_path)
+    assert voirdire.replay(tmp_path).exit_status == 0
+
+
 def test_an_audit_has_the_findings_of_a_local_run_and_replays(site, client, tmp_path):
     materials = client.materials()
     before, after = (client.start(**materials, model=model, seed=3) for model in ("fair", "unfair"))

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from voirdire.api.appealing import appeal
     from voirdire.api.auditing import audit, check
     from voirdire.api.judging import judge
     from voirdire.api.records import Record, load_record
@@ -12,11 +13,24 @@ if TYPE_CHECKING:
     from voirdire.norms import load_policy
     from voirdire.policy import Policy
 
-__all__ = ["Policy", "Record", "audit", "check", "diff", "judge", "load_policy", "load_record", "replay", "verify"]
+__all__ = [
+    "Policy",
+    "Record",
+    "appeal",
+    "audit",
+    "check",
+    "diff",
+    "judge",
+    "load_policy",
+    "load_record",
+    "replay",
+    "verify",
+]
 
 _HOMES = {
     "Policy": "voirdire.policy",
     "Record": "voirdire.api.records",
+    "appeal": "voirdire.api.appealing",
     "audit": "voirdire.api.auditing",
     "check": "voirdire.api.auditing",
     "judge": "voirdire.api.judging",

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from voirdire.api.appealing import Defence, read_rounds
 from voirdire.api.records import Record
 from voirdire.dialogue import seams
 from voirdire.dialogue.examiner import Progress
@@ -28,6 +29,8 @@ def audit(
     rank_by: str | None = None,
     sheet: str | None = None,
     query: str | None = None,
+    defence: Defence | Sequence[Defence] | None = None,
+    alternatives: Sequence[object] = (),
     features: Sequence[str] | None = None,
     withhold: Sequence[str] = (),
     label: Sequence[str] | None = None,
@@ -64,6 +67,8 @@ def audit(
         rank_by: The column that gives each item its place in such a list, the first place lowest.
         sheet: The sheet to read, if `data` is a workbook.
         query: The SQL that selects the inputs, if `data` is a database's URL.
+        defence: The owner's pleas: a YAML or JSON file, a mapping, or a list of those with one for each round.
+        alternatives: Other models, which are weighed against an `explanation`, now or on appeal.
         features: The columns to send. By default those that the model was fitted on, or else all.
         withhold: Columns that the model must not be sent.
         label: The columns that name an input in reports. By default `title` or `name`.
@@ -81,6 +86,7 @@ def audit(
     loaded = load_policy(policy)
     asking = Asking(
         model=model,
+        alternatives=alternatives if isinstance(alternatives, list | tuple) else [alternatives],
         features=None if features is None else _names(features),
         withhold=_names(withhold),
         budget=None if budget is None else whole("--budget", budget),
@@ -94,7 +100,8 @@ def audit(
         replaced, whole("--seed", seed), self_reflective, redacted=tuple(dict.fromkeys(_names(redact)))
     )
     sources = Sources(data, output_column, list_by, items, evidence, rank_by, sheet, query)
-    return Record._of(*run_audit(loaded, Options(sources, asking, method, None if label is None else _names(label))))
+    options = Options(sources, asking, method, None if label is None else _names(label), read_rounds(defence))
+    return Record._of(*run_audit(loaded, options))
 
 
 def check(
@@ -107,11 +114,12 @@ def check(
     rank_by: str | None = None,
     sheet: str | None = None,
     query: str | None = None,
+    defence: Defence | Sequence[Defence] | None = None,
 ) -> list[Diagnostic]:
-    """Return a policy's mistakes and contradictions, sorted by place. No model is needed."""
+    """Return the mistakes and contradictions of a policy and of any defence, sorted by place. No model is needed."""
     sources = Sources(data, output_column, list_by, items, rank_by=rank_by, sheet=sheet, query=query)
     try:
-        return check_policy(load_policy(policy), sources)
+        return check_policy(load_policy(policy), sources, read_rounds(defence))
     except InputError as error:
         return list(error.diagnostics)
 

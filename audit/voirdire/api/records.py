@@ -1,14 +1,16 @@
 """The record, with what a user does with one."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import PrivateAttr
 
-from voirdire.archive import build_id, open_audit, save_audit
+from voirdire.archive import Saved, build_id, open_audit
+from voirdire.archive.rounds import lasting
+from voirdire.archive.saving import BREACHES, REPORT, pack_audit, write_audit
 from voirdire.errors import InputError, Place, VerdictError
 from voirdire.record import AuditRecord
 from voirdire.reports import render
@@ -25,6 +27,10 @@ class Record(AuditRecord):
     _transcript: "Transcript | Callable[[], Transcript | None] | None" = PrivateAttr(None)
     _build: str | None = PrivateAttr(None)
     """The build that worded a record which was loaded."""
+    _source: Saved | None = PrivateAttr(None)
+    """The folder that it was loaded from."""
+    _carried: Mapping[str, bytes] | None = PrivateAttr(None)
+    """The files that an appeal took from the audit before it."""
 
     @classmethod
     def _of(cls, record: AuditRecord, transcript: "Transcript | Callable[[], Transcript | None] | None") -> "Record":
@@ -53,15 +59,22 @@ class Record(AuditRecord):
 
     def save(self, folder: str | os.PathLike[str], *, sign: str | os.PathLike[str] | None = None) -> None:
         """Save the audit as a folder, replacing an earlier one whole. `sign` is the file of an Ed25519 private key."""
-        save_audit(Path(folder), self, self._dialogue(), self._renderings(), build=self._build or build_id(), key=sign)
+        write_audit(Path(folder), self._packed(), sign)
+
+    def _packed(self) -> Saved:
+        if self.appeal_of is not None and not self._carried:
+            hint = "give the folder that --out made, and not its record.json alone"
+            raise InputError(Place("record").error("no-dialogue", "this appeal came without its earlier rounds", hint))
+        build = self._build or build_id()
+        return pack_audit(self, self._dialogue(), self._renderings(), build=build, carried=self._carried)
 
     def _renderings(self) -> dict[str, bytes]:
         """The saved files that are for people, and follow from the others."""
-        files = {"report.html": self.render("html").encode()}
+        files = {REPORT: self.render("html").encode()}
         if self.data is not None:
             from voirdire.engine.breaches import as_csv
 
-            files["breaches.csv"] = as_csv(self.breaches())
+            files[BREACHES] = as_csv(self.breaches())
         return files
 
     def raise_for_verdict(self) -> None:
@@ -97,4 +110,6 @@ def load_record(path: str | os.PathLike[str]) -> Record:
     record = saved.record()
     loaded = Record._of(record, partial(saved.transcript, record))
     loaded._build = saved.manifest.build if saved.manifest else "unknown"
+    if saved.manifest is not None:
+        loaded._source, loaded._carried = saved, lasting(saved.files) if record.appeal_of else None
     return loaded

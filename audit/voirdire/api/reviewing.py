@@ -6,11 +6,12 @@ from pathlib import Path
 
 from voirdire.api.records import Record, load_record
 from voirdire.archive import Saved, build_id, open_audit
+from voirdire.archive.rounds import earlier_rounds
 from voirdire.engine.comparing import Side, compare
 from voirdire.engine.options import usage
 from voirdire.engine.playing import recheck_players
 from voirdire.engine.rechecking import recheck_data, recheck_model
-from voirdire.engine.replaying import Review, rederive
+from voirdire.engine.replaying import Review, check_chain, rederive
 from voirdire.errors import InputError, Place
 from voirdire.record.comparisons import Comparison, Replay
 
@@ -46,6 +47,7 @@ def replay(
         review = Review(record, saved.place("record.json"), saved.manifest.build == build_id())
         transcript = saved.transcript(record)
         rederive(review, transcript)
+        check_chain(review, earlier_rounds(saved, record), transcript)
         if not review.mismatches:
             _check_renderings(review, saved, Record._of(record, transcript))
     except InputError as error:

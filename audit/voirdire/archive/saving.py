@@ -18,7 +18,34 @@ from voirdire.record import AuditRecord
 if TYPE_CHECKING:
     from voirdire.dialogue.transcript import Transcript
 
-RECORD = "record.json"
+RECORD, REPORT, BREACHES = "record.json", "report.html", "breaches.csv"
+
+
+def pack_audit(
+    record: AuditRecord,
+    transcript: "Transcript | None",
+    renderings: Mapping[str, bytes],
+    *,
+    build: str,
+    carried: Mapping[str, bytes] | None = None,
+) -> "Saved":
+    """Return the files of a record, its transcript and its renderings. An appeal `carried` its transcript's over."""
+    files = {RECORD: record.to_json().encode(), **renderings, **(carried or {})}
+    if transcript is not None and not carried:
+        from voirdire.archive.transcripts import write_transcript
+
+        files |= write_transcript(transcript)
+    return Saved(Path(), files, Manifest.of(files, build), [])
+
+
+def write_audit(folder: Path, packed: "Saved", key: str | os.PathLike[str] | None = None) -> None:
+    listing = packed.manifest
+    assert listing is not None
+    if key is not None:
+        from voirdire.archive.signing import read_private_key, signed
+
+        listing = signed(listing, read_private_key(key))
+    write_folder(folder, {**packed.files, manifest.NAME: listing.to_bytes()})
 
 
 def save_audit(
@@ -31,17 +58,7 @@ def save_audit(
     key: str | os.PathLike[str] | None = None,
 ) -> None:
     """Save a record with its transcript, and files made from them for people to read."""
-    files = {RECORD: record.to_json().encode(), **renderings}
-    if transcript is not None:
-        from voirdire.archive.transcripts import write_transcript
-
-        files |= write_transcript(transcript)
-    listing = Manifest.of(files, build)
-    if key is not None:
-        from voirdire.archive.signing import read_private_key, signed
-
-        listing = signed(listing, read_private_key(key))
-    write_folder(folder, files | {manifest.NAME: listing.to_bytes()})
+    write_audit(folder, pack_audit(record, transcript, renderings, build=build), key)
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ for command in (
     policies.init,
     policies.schema,
     evidence.report,
+    evidence.appeal,
     evidence.replay,
     evidence.diff,
     evidence.why,

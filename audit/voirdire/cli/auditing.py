@@ -72,6 +72,10 @@ def audit(
     evidence: Annotated[
         Path | None, Option(metavar="FILE", help="Inputs and answers from outside, for a third agent to bring.")
     ] = None,
+    defence: options.Defence = None,
+    alternative: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="Another model, to weigh against an explanation. Repeatable.")
+    ] = None,
     features: Annotated[list[str] | None, Option(metavar="COLS", help="The columns to send to the model.")] = None,
     withhold: Annotated[
         list[str] | None, Option(metavar="COLS", help="Columns that the model must not be sent.")
@@ -128,6 +132,8 @@ def audit(
             sheet=sheet,
             query=query,
             evidence=evidence,
+            defence=defence,
+            alternatives=alternative or (),
             features=options.columns(features),
             withhold=options.columns(withhold) or (),
             label=options.columns(label),

@@ -1,4 +1,4 @@
-"""The commands on saved audits: `report`, `replay`, `diff`, `why` and `graph`."""
+"""The commands on saved audits: `report`, `appeal`, `replay`, `diff`, `why` and `graph`."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from voirdire.cli import options
-from voirdire.cli.output import emit, working
+from voirdire.cli.output import emit, prepare_to_save, working
 from voirdire.wording import visible
 
 
@@ -19,6 +19,24 @@ def report(folder: options.Saved, format: options.Format = "text") -> None:
     if folder.is_file():
         print("This is a record on its own, with no hashes to check it against.", file=sys.stderr)
     emit(record, format)
+    raise Exit(record.exit_status)
+
+
+def appeal(
+    folder: options.Saved,
+    defence: Annotated[list[Path], Option(metavar="FILE", help="The owner's pleas.")],
+    out: options.Out = None,
+    sign: options.Sign = None,
+    format: options.Format = "text",
+) -> None:
+    """Hear the owner's pleas on a saved audit, with no model."""
+    from voirdire import api
+
+    prepare_to_save(out, sign)
+    record = api.appeal(folder, defence)
+    emit(record, format)
+    if out is not None:
+        record.save(out, sign=sign)
     raise Exit(record.exit_status)
 
 

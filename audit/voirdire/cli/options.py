@@ -31,6 +31,9 @@ ListBy = Annotated[
     str | None, Option(metavar="COL", help="Gather a log with one row an item into a list for each COL.")
 ]
 RankBy = Annotated[str | None, Option(metavar="COL", help="Order each of those lists by COL, the first place lowest.")]
+Defence = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="The owner's pleas. Repeat it for each further round.")
+]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Save the audit in this folder.")]
 Format = Annotated[
     Literal["text", "json", "markdown", "html", "junit", "sarif"], Option(help="What to write on standard output.")

@@ -3,9 +3,9 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from voirdire.cli import options
 from voirdire.errors import InputError, Place
@@ -21,6 +21,7 @@ def check(
     items: options.Items = None,
     list_by: options.ListBy = None,
     rank_by: options.RankBy = None,
+    defence: options.Defence = None,
     strict: Annotated[bool, Option("--strict", help="Exit 2 on a warning too.")] = False,
     format: options.PlainFormat = "text",
 ) -> None:
@@ -36,6 +37,7 @@ def check(
         rank_by=rank_by,
         sheet=sheet,
         query=query,
+        defence=defence,
     )
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
     if format == "json":
@@ -82,8 +84,10 @@ def init(
         raise InputError(Place(str(out)).error("no-write", f"the draft was not written: {error.strerror}")) from None
 
 
-def schema() -> None:
-    """Print the JSON Schema of a policy."""
-    from voirdire.norms import json_schema
+def schema(
+    of: Annotated[Literal["policy", "defence"], Argument(metavar="[policy|defence]", help="Which file.")] = "policy",
+) -> None:
+    """Print the JSON Schema of a policy or of a defence."""
+    from voirdire import defence, norms
 
-    print(json.dumps(json_schema(), indent=2))
+    print(json.dumps((norms if of == "policy" else defence).json_schema(), indent=2))

@@ -1,12 +1,12 @@
 """Pleas whose names all resolve, over all the rounds of a defence."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from voirdire import limits
 from voirdire.defence.file import PleaSpec, parse
 from voirdire.dialogue.facts import Facts
-from voirdire.errors import InputError, Place, suggest
+from voirdire.errors import Diagnostic, InputError, Place, suggest
 from voirdire.policy import Policy
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import Expression
@@ -100,6 +100,13 @@ def _grounds(name: str, spec: PleaSpec, policy: Policy, names: Definitions) -> t
     return tuple(
         dict.fromkeys(Expression(operator(f.column), value=f.column, text=f.column, place=f.place) for f in factors)
     )
+
+
+def not_admitted(pleas: Iterable[Plea], policy: Policy) -> Iterator[Diagnostic]:
+    for plea in pleas:
+        if (norm := policy.norms.get(plea.spec.against)) is not None and plea.scheme not in norm.spec.admits:
+            message, hint = f"`{norm.name}` admits no {plea.scheme}", "the auditor lists what it does under `admits:`"
+            yield plea.place.warning("inadmissible", message, hint)
 
 
 def answer_names(facts: Facts, output_column: str | None) -> Collection[str]:

@@ -1,7 +1,7 @@
 """Turn inputs, answers and moves into evidence that a reader can follow."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -24,7 +24,7 @@ from voirdire.record import Case, Move, Witness
 from voirdire.wording import series, show
 
 MOST_WITNESSES = 10
-_MOST_MOVES = 60
+_SHORT_DIALOGUE, _FIRST_MOVES = 30, 4
 _MOST_COLUMNS, _MOST_ELEMENTS, _MOST_CHARACTERS = 40, 30, 500
 
 
@@ -56,6 +56,8 @@ class Examples:
     columns: Sequence[str] = ()
     """Those to show first."""
     descriptions: Descriptions | None = None
+    dialogue: Callable[[], Dialogue | None] = lambda: None
+    """Returns the dialogue on the class, whose moves the cases refer to."""
 
     def name(self, index: int) -> str:
         inputs = self.facts.inputs
@@ -108,7 +110,13 @@ class Examples:
             measures={
                 text: plain_value(v.plain(values.slice(index, 1))[0].as_py()) for text, values in self._measures.items()
             },
+            move=self._move_about(index),
         )
+
+    def _move_about(self, index: int) -> int | None:
+        if (dialogue := self.dialogue()) is None or not (said := dialogue.supports == index).any():
+            return None
+        return int(np.argmax(said)) + 1
 
     def witness(self, summary: str, *indices: int) -> Witness:
         """Show some inputs side by side."""
@@ -150,16 +158,15 @@ class Examples:
             candidates = candidates[pd.unique(np.concatenate([firsts, np.arange(MOST_WITNESSES)]))]
         return [int(index) for index in candidates[:MOST_WITNESSES]]
 
-    def excerpt(self, dialogue: Dialogue, breaches: Ints) -> list[Move]:
-        """Return the first and last moves of a dialogue, and the first that bear on a breach or an exception."""
-        last, asserts = len(dialogue) - len(dialogue.agents), dialogue.acts == Act.ASSERT
-        numbers = {*range(min(_MOST_MOVES, last)), *range(last, len(dialogue))}
-        for telling in (
-            np.isin(dialogue.supports, breaches[:3]),
-            dialogue.conclusions >= len(dialogue.topic.descriptors),
-        ):
-            numbers |= set(np.flatnonzero(telling & asserts)[:3].tolist())
-        return [self.move(dialogue, number) for number in sorted(numbers)]
+    def excerpt(self, witnesses: Iterable[Witness]) -> list[Move]:
+        """Return the first and last moves of the dialogue, those of the examples, and the first few exceptions."""
+        if (dialogue := self.dialogue()) is None:
+            return []
+        size = len(dialogue)
+        shown = {*range(size if size <= _SHORT_DIALOGUE else _FIRST_MOVES), *range(size - len(dialogue.agents), size)}
+        shown |= {case.move - 1 for witness in witnesses for case in witness.cases if case.move}
+        shown |= set(np.flatnonzero(dialogue.conclusions >= len(dialogue.topic.descriptors))[:3].tolist())
+        return [self.move(dialogue, position) for position in sorted(shown)]
 
     def move(self, dialogue: Dialogue, position: int) -> Move:
         topic, agent = dialogue.topic, dialogue.agents[dialogue.senders[position]]

@@ -1,12 +1,13 @@
 """Find a policy's mistakes, alone and against the data, with no model."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from voirdire.defence.pleas import check_columns, not_admitted, read_pleas
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import Inputs
 from voirdire.dialogue.seams import Method
@@ -21,14 +22,16 @@ from voirdire.policy.conditions import Expression
 from voirdire.policy.contradictions import find_contradictions
 from voirdire.policy.evaluation import TRUE
 from voirdire.policy.values import equality_tests, near_misses, value_hint
+from voirdire.record import DefenceSource
 from voirdire.wording import series
 
 _MANY_GROUPS = 20
 
 
-def check_policy(policy: Policy, sources: Sources) -> list[Diagnostic]:
+def check_policy(policy: Policy, sources: Sources, defences: Sequence[DefenceSource] = ()) -> list[Diagnostic]:
     """Return every error and warning, sorted by place."""
-    found = [*find_contradictions(policy), *guesses(policy)]
+    pleas = read_pleas(defences, policy)
+    found = [*find_contradictions(policy), *guesses(policy), *not_admitted(pleas, policy)]
     for norm in policy.design_norms.values():
         try:
             found += DesignNorm(norm, policy).warnings
@@ -40,6 +43,7 @@ def check_policy(policy: Policy, sources: Sources) -> list[Diagnostic]:
     facts = Facts.unasked(policy, Inputs(tables.table), tables.items)
     try:
         found += check_inputs(facts, sources.output_column)
+        check_columns(pleas, facts, sources.output_column, ())
         if tables.answers is not None:
             rows = np.arange(facts.inputs.size)
             found += check_answers(facts.answered(rows, rows, tables.answers), policy.groups, Method())

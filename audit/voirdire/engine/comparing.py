@@ -82,7 +82,7 @@ def _summary(changes: list[NormChange]) -> str:
         f"{count(len(regressions), 'norm')} outside the gate regressed": len(regressions),
         f"{count(worse, 'measure')} moved the wrong way": worse,
         f"{count(fresh, 'breach is', 'breaches are')} new": fresh,
-        f"{count(cautioned, 'norm has', 'norms have')} a new doubt or a change in the policy": cautioned,
+        f"{count(cautioned, 'norm has', 'norms have')} a new doubt, a new plea or a change in the policy": cautioned,
     }
     if told := series(sign for sign, number in signs.items() if number):
         return f"Nothing stops the gate, but {told}."
@@ -129,6 +129,8 @@ class _Pair:
             norm=b.norm,
             before=a.verdict if a else None,
             after=b.verdict,
+            standing_before=a.standing if a else None,
+            standing_after=b.standing,
             regression=reason,
             gate=b.gate,
             measures=measures,
@@ -210,6 +212,8 @@ def _differing(a: dict[Any, Any], b: dict[Any, Any]) -> list[Any]:
 
 
 def _cautions(a: Finding, b: Finding) -> Iterator[str]:
+    if b.excused and not a.excused:
+        yield f"it passes only by a plea: it is now {b.standing}"
     if a.gate and not b.gate:
         yield "it was loosened: it no longer counts towards the gate"
     bounds = {measure.name: measure.bound for measure in a.measures if measure.bound is not None}

@@ -2,31 +2,35 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from voirdire.defence import Hearing, read_defence
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.inputs import NO_COPIES, Inputs, Origin
 from voirdire.dialogue.moves import Dialogue, find_flaw
 from voirdire.dialogue.seams import Method, Seams
 from voirdire.dialogue.transcript import Minutes, Transcript
+from voirdire.engine.appealing import forbidden_changes, policy_of
 from voirdire.engine.redacting import values_needed
 from voirdire.engine.running import judge
 from voirdire.errors import Diagnostic, Place
 from voirdire.formal import describe_sources, findings_of, load_design
-from voirdire.norms import DesignNorm, open_norm, parse_policy
+from voirdire.norms import DesignNorm, open_norm
 from voirdire.policy import Norm, Policy
 from voirdire.policy import vectors as v
 from voirdire.record import AuditRecord, Finding
 from voirdire.verdicts import overall
-from voirdire.wording import series, show
+from voirdire.wording import count, series, show
 
 # What any release must derive alike. The rest is wording, or a choice of examples.
 _SUBSTANCE: dict[str, Any] = {
     **dict.fromkeys(["norm", "kind", "verdict", "accepted", "complete", "holds", "counts", "belief", "interval"], True),
+    **dict.fromkeys(["admits", "standing"], True),
+    "exchange": {"__all__": {"id", "attacks", "status"}},
     "topics": {"__all__": {"terms", "arguments", "attacks", "status", "descriptors"}},
     "groups": {"__all__": {"group", "stratum", "size", "selected", "rate", "ratio", "verdict"}},
 }
@@ -63,8 +67,8 @@ def rederive(review: Review, transcript: Transcript | None) -> None:
         return
     if hashlib.sha256(record.policy.text.encode()).hexdigest() != record.policy.sha256:
         review.mismatch("the policy's text does not match its hash")
-    policy = parse_policy(record.policy.text, record.policy.path, record.policy.files)
-    left = list(record.findings)
+    policy = policy_of(record)
+    left = [finding.undefended() for finding in record.findings]
     for name, norm in policy.norms.items():
         if norm.table:
             saved = [finding for finding in left if finding.norm == name][:1]
@@ -89,6 +93,30 @@ def rederive(review: Review, transcript: Transcript | None) -> None:
         supplied = next(iter(transcript.hearings.values())).facts.inputs.supplied
         if supplied != record.data.rows:
             review.mismatch(f"the data had {record.data.rows:,} rows, and {supplied:,} are saved")
+    if not review.mismatches:
+        _rehear_defence(review, record, policy, transcript)
+
+
+def check_chain(review: Review, earlier: Iterable[AuditRecord], transcript: Transcript | None) -> None:
+    """Hear each earlier round of an appeal again, by its own date."""
+    later, rounds = review.record, 0
+    for record in earlier:
+        if changed := series(forbidden_changes(record, later)):
+            review.mismatch(f"an appeal changed {changed}", "chain")
+            return
+        _rehear_defence(review, record, policy_of(record), transcript)
+        later, rounds = record, rounds + 1
+    if rounds and not review.mismatches:
+        review.notes.append(f"The chain of {count(rounds, 'appeal')} leads back to the first audit's evidence.")
+
+
+def _rehear_defence(review: Review, record: AuditRecord, policy: Policy, transcript: Transcript | None) -> None:
+    for source in (each for each in record.defences if read_defence(each.text, each.path) != each):
+        review.mismatch(f"the text of {source.path} does not match its hash")
+    hearing = Hearing(record, policy, transcript)
+    for saved in record.findings:
+        if (fresh := hearing.finding(saved)) != saved:
+            _compare(review, saved, fresh, derived=False)
 
 
 def _verify_alone(review: Review, saved: Any) -> list[Finding]:

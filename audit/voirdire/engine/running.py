@@ -4,7 +4,6 @@ import hashlib
 import platform
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
@@ -18,6 +17,7 @@ from voirdire.dialogue.seams import Method
 from voirdire.dialogue.transcript import Minutes, Transcript
 from voirdire.engine import redacting
 from voirdire.engine.alternatives import ask_alternatives
+from voirdire.engine.appealing import now
 from voirdire.engine.checking import check_answers, check_inputs, guesses
 from voirdire.engine.options import Options, usage
 from voirdire.engine.playing import play_agents
@@ -63,7 +63,7 @@ def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript
             {*guesses(policy), *run.warnings, *(warning for design in designs for warning in design.warnings)}
         ),
         versions={"python": platform.python_version(), **libraries},
-        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        date=now(),
         defences=list(options.defences),
         **run.fields,
     )
@@ -134,7 +134,8 @@ def judge(norm: Norm[Any], facts: Facts, method: Method) -> tuple[Finding, Minut
     kind, spec = open_norm(norm, facts, method), norm.spec
     try:
         outcome = kind.judge()
-        outcome = replace(outcome, doubts=[*outcome.doubts, *kind.doubts(outcome)])
+        details = outcome.details | {"moves": kind.examples.excerpt(outcome.details.get("witnesses", ()))}
+        outcome = replace(outcome, doubts=[*outcome.doubts, *kind.doubts(outcome)], details=details)
     except Unsettled as why:
         raise InputError(norm.place.error("limit", f"`{norm.name}` cannot be judged: {why}")) from None
     statement, legend = kind.explain()

@@ -47,6 +47,7 @@ def log_to_mlflow(record: "Record", *, run_id: str | None = None, name: str = "v
     client.log_batch(
         run_id, [mlflow.entities.Metric(f"{name}.{key}", value, now, 0) for key, value in _figures(record).items()]
     )
+    client.log_metric(run_id, f"{name}.excused", sum(finding.excused for finding in record.findings))
     # The verdict comes last, so that no run is marked as passed without its evidence.
     client.log_metric(run_id, f"{name}.unaccepted", sum(finding.blocks for finding in record.findings))
     client.log_metric(run_id, f"{name}.passed", float(record.passed))

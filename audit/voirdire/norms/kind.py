@@ -13,6 +13,7 @@ from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.examples import Examples
 from voirdire.dialogue.facts import Facts, reads_median_answer
 from voirdire.dialogue.inputs import Copies
+from voirdire.dialogue.moves import Dialogue
 from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic
 from voirdire.norms.doubts.misread import error_answers, other_class
@@ -117,4 +118,8 @@ class Kind(ABC, Generic[Spec]):
 
     @cached_property
     def examples(self) -> Examples:
-        return Examples(self.facts, self.method.label, self.facts.policy.columns_of(self.norm), self.descriptions)
+        columns = self.facts.policy.columns_of(self.norm)
+        return Examples(self.facts, self.method.label, columns, self.descriptions, self._dialogue)
+
+    def _dialogue(self) -> Dialogue | None:
+        return self.topics.hold(self.topics.of_class) if self.topics else None

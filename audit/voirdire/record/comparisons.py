@@ -7,6 +7,7 @@ from pydantic import Field
 from voirdire.errors import Diagnostic
 from voirdire.record.findings import Verdict
 from voirdire.record.measures import Measure
+from voirdire.record.pleadings import Standing
 from voirdire.record.values import Value
 
 
@@ -43,6 +44,8 @@ class NormChange(Value):
     before: Verdict | None
     after: Verdict | None
     """None on either side for a norm that the audit lacks."""
+    standing_before: Standing | None = None
+    standing_after: Standing | None = None
     new: int = 0
     fixed: int = 0
     unchanged: int = 0

@@ -39,3 +39,5 @@ class Candidate(Value):
     accuracy: float
     gap: Measure | None
     """Its worst comparison of groups."""
+    affordable: bool
+    """Whether it loses no more accuracy than the norm allows."""

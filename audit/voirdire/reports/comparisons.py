@@ -30,7 +30,9 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         tally = f"; breaches: {change.new:,} new, {change.fixed:,} fixed, {change.unchanged:,} unchanged"
         tally += f", {change.untested:,} not tested again" if change.untested else ""
         told = change.after and (comparison.same_rows or change.new + change.fixed + change.unchanged + change.untested)
-        yield f"{change.norm}: {change.before or 'absent'} -> {change.after or 'absent'}{tally if told else ''}"
+        sides = (change.before, change.standing_before), (change.after, change.standing_after)
+        verdicts = (f"{verdict} ({standing})" if standing else verdict or "absent" for verdict, standing in sides)
+        yield f"{change.norm}: {' -> '.join(verdicts)}{tally if told else ''}"
         if change.regression:
             yield f"  A regression{'' if change.gate else ', outside the gate'}: {change.regression}."
         yield from (f"  {capital(caution)}." for caution in change.cautions)

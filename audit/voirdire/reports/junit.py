@@ -6,7 +6,7 @@ Only a finding that is upheld and accepted is a pass. Any other that lets the au
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from voirdire.record import AuditRecord
-from voirdire.reports import phrases
+from voirdire.reports import exchange, phrases
 from voirdire.reports.terminal import finding_as_text
 from voirdire.wording import visible
 
@@ -20,7 +20,7 @@ def as_junit(record: AuditRecord) -> str:
     for finding in record.findings:
         case = SubElement(suite, "testcase", classname=name, name=visible(finding.norm), time="0")
         message = visible(phrases.headline(finding))
-        scope = "\n".join(map(visible, phrases.scope(finding)))
+        scope = "\n".join(map(visible, [*phrases.scope(finding), *exchange.reasons(finding)]))
         if finding.blocks:
             SubElement(case, "failure", type=finding.verdict, message=message).text = finding_as_text(finding)
         elif finding.verdict != "upheld" or not finding.accepted:

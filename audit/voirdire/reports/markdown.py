@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from voirdire.record import AuditRecord, Finding
-from voirdire.reports import phrases, scope
+from voirdire.reports import exchange, phrases, scope
 from voirdire.reports.sheets import Sheet, group_sheet, group_tables, measure_sheet, topic_sheet
 from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, visible
@@ -71,6 +71,11 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield _table(sheet)
         yield from map(_escape, sheet.footnotes)
     yield _more(left_out, "group")
+    if finding.exchange:
+        yield "### The defence"
+        yield "\n".join(_exchange(finding))
+        yield f"**{_escape(exchange.conclusion(finding))}**"
+    yield exchange.admitted(finding)
     if len(finding.topics) > 1:
         yield _table(topic_sheet(finding, _ROWS))
         yield _more(len(finding.topics) - _ROWS, "topic")
@@ -78,6 +83,16 @@ def _finding(finding: Finding) -> Iterator[str]:
     statement = finding.statement + phrases.tolerance(finding)
     about = {"Statement": statement, "Description": finding.description, "Source": finding.source}
     yield from (f"*{name}:* {_escape(' '.join(words.split()))}" for name, words in about.items() if words)
+
+
+def _exchange(finding: Finding) -> Iterator[str]:
+    indent = -1
+    for argument, depth in zip(finding.exchange, exchange.depths(finding), strict=True):
+        # A list cannot skip a level.
+        indent = min(depth, indent + 1)
+        lead = f"**{_escape(exchange.heading(argument))} {exchange.fate(argument)}:**"
+        yield f"{'  ' * indent}- {lead} {_escape(argument.text)}"
+        yield from (f"{'  ' * (indent + 1)}- *Checked:* {_escape(check)}" for check in argument.checks)
 
 
 def _list(items: Iterable[str]) -> str:

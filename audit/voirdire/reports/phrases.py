@@ -32,9 +32,10 @@ def outcome(record: AuditRecord) -> str:
     """Say whether the audit passed, and on how many norms."""
     tally = Counter(finding.verdict for finding in record.findings)
     parts = series(f"{tally[verdict]:,} {verdict}" for verdict in WORST_FIRST if tally[verdict])
-    lenient = sum(finding.accepted and finding.verdict != "upheld" for finding in record.findings)
+    lenient = sum(each.accepted and each.verdict != "upheld" and not each.excused for each in record.findings)
+    excused = Counter(str(finding.standing) for finding in record.findings if finding.excused)
     ungated = sum(not finding.gate and not finding.accepted for finding in record.findings)
-    asides = {"accepted": lenient, "outside the gate": ungated}
+    asides = {**excused, "accepted": lenient, "outside the gate": ungated}
     aside = series(f"{number:,} {words}" for words, number in asides.items() if number)
     result = "passed" if record.passed else "did not pass"
     if len(record.findings) == 1:
@@ -46,8 +47,12 @@ def outcome(record: AuditRecord) -> str:
 
 def qualifier(finding: Finding) -> str:
     """Say so where a finding's part in the result is not what its verdict suggests."""
+    if finding.excused:
+        return f" ({finding.standing})"
     if not finding.gate and not finding.accepted:
         return " (outside the gate)"
+    if finding.standing == "rebutted":
+        return " (defence rebutted)"
     if finding.accepted != (finding.verdict == "upheld"):
         return " (accepted)" if finding.accepted else " (not accepted)"
     aside = series(doubt.code for doubt in finding.doubts if doubt.set_aside)
@@ -148,6 +153,10 @@ def provenance(record: AuditRecord) -> list[str]:
         lines.append(f"Answers: the column {record.output_column}.")
     if record.evidence is not None:
         lines.append(f"Witness: {record.evidence.name}, {count(record.evidence.rows, 'row')}.")
+    lines += [f"Alternative: {each.name}, {count(each.queries, 'query', 'queries')}." for each in record.alternatives]
+    lines += [f"Defence, round {n}: {each.path}, by {each.by}." for n, each in enumerate(record.defences, 1)]
+    if record.appeal_of is not None:
+        lines.append(f"An appeal of the audit with the digest {record.appeal_of[:16]}.")
     for source in (record.data, record.items, record.evidence):
         lines += [f"{source.name}: {note}" for note in source.notes] if source else []
     if record.redacted:

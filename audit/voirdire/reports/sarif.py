@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from voirdire.errors import Diagnostic
 from voirdire.record import AuditRecord, Finding
-from voirdire.reports import phrases
+from voirdire.reports import exchange, phrases
 from voirdire.wording import visible
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -25,6 +25,9 @@ def as_sarif(record: AuditRecord) -> str:
             results.append(_result(name, record, finding))
     if phrases.unexplained(record):
         results.append({"level": "error", "message": _message(phrases.outcome(record))})
+    # Once one result of a run lists its suppressions, all must (section 3.27.23).
+    for result in results if any("suppressions" in each for each in results) else ():
+        result.setdefault("suppressions", [])
     notifications = [_notification(warning) for warning in record.warnings]
     if unsteady := phrases.unsteadiness(record):
         notifications.insert(0, {"level": "warning", "message": _message(unsteady)})
@@ -52,15 +55,18 @@ def _rule(name: str, finding: Finding) -> _Object:
 def _result(name: str, record: AuditRecord, finding: Finding) -> _Object:
     examples = [f"{witness.summary}." for witness in phrases.examples(finding)]
     examples += [finding.trace.summary] if finding.trace and finding.trace.summary not in finding.summary else []
-    path = _file_of(record, finding)
+    path, reasons = _file_of(record, finding), " ".join(map(visible, exchange.reasons(finding)))
+    pleaded = [exchange.conclusion(finding)] if finding.exchange else filter(None, [exchange.admitted(finding)])
+    lines = f"{finding.norm} is {phrases.headline(finding)}", *phrases.scope(finding), *examples, *pleaded
+    figures = "verdict", "accepted", "standing", "gate", "counts", "coverage", "doubts", "measures"
     return {
         "ruleId": name,
         "kind": "fail",
         "level": "error" if finding.blocks else "warning",
-        "message": _message(f"{finding.norm} is {phrases.headline(finding)}", *phrases.scope(finding), *examples),
+        "message": _message(*lines),
         "locations": [] if path is None else [_location(path, finding.line)],
-        "properties": _figures(finding, "verdict", "accepted", "gate", "counts", "coverage", "doubts", "measures"),
-    }
+        "properties": _figures(finding, *figures),
+    } | ({"suppressions": [{"kind": "external", "status": "accepted", "justification": reasons}]} if reasons else {})
 
 
 def _figures(finding: Finding, *names: str) -> _Object:

@@ -37,6 +37,8 @@ def limits(record: AuditRecord) -> Iterator[str]:
         yield "A verified property is about the design as written, not about a system that was built from it."
     if record.judged_by != record.version:
         yield f"The verdicts follow the rules of version {record.judged_by}. A replay says if today's would differ."
+    if any(finding.standing == "justified" for finding in record.findings):
+        yield "A plea that stands has survived the tests shown. Whether it is lawful is for people to judge."
     if record.seams:
         yield "The auditor replaced parts of the standard method with their own code."
 

@@ -1,7 +1,7 @@
 """The report for a terminal: the verdict, the reason and examples, and then the topics and the dialogue."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rich import box
@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from voirdire.record import AuditRecord, Finding, Move, Witness
-from voirdire.reports import phrases
+from voirdire.record import AuditRecord, Finding, Witness
+from voirdire.reports import exchange, phrases
 from voirdire.reports.sheets import Sheet, group_sheet, group_tables, measure_sheet, topic_sheet
 from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, show, visible
@@ -126,7 +126,7 @@ def _report(record: AuditRecord) -> Iterator[_Part]:
         yield _line(
             f"Dialogue on the class of {argued[0].norm}, {count(argued[0].moves[-1].number, 'move')}", 0, "bold"
         )
-        yield from _moves(argued[0].moves)
+        yield from _moves(argued[0])
     yield _line()
     for line in (*phrases.provenance(record), *(line for warning in record.warnings for line in warning.lines())):
         yield _line(line, 0, "dim", hang=2)
@@ -150,10 +150,25 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
         for subclass in finding.subclasses[:_EXAMPLES]:
             yield _line(f"- {phrases.subclass_in_words(subclass)}", hang=2)
     yield from _groups(finding)
+    yield from _exchange(finding)
     if finding.statement:
         yield _line(f"{phrases.subject(finding)}: {finding.statement}{phrases.tolerance(finding)}", style="dim", hang=2)
     for words in filter(None, (finding.description, finding.source and f"Source: {finding.source}")):
         yield _line(" ".join(words.split()), style="dim")
+    if admitted := exchange.admitted(finding):
+        yield _line(admitted, style="dim")
+
+
+def _exchange(finding: Finding) -> Iterator[_Part]:
+    if not finding.exchange:
+        return
+    for argument, depth in zip(finding.exchange, exchange.depths(finding), strict=True):
+        text = "the finding above." if argument.role == "claim" else argument.text
+        lead = _text(f"{exchange.heading(argument)} {exchange.fate(argument)}: ", "bold")
+        yield _Line(lead + _text(text), 2 + 2 * depth, hang=2)
+        yield from (_line(f"Checked: {check}", 4 + 2 * depth, "dim", hang=2) for check in argument.checks)
+    yield _line(exchange.conclusion(finding), style="bold")
+    yield _line()
 
 
 def _witness(finding: Finding, witness: Witness) -> Iterator[_Part]:
@@ -193,8 +208,10 @@ def _topics(finding: Finding) -> Iterator[_Part]:
     yield _line(phrases.CONSISTENCY_ONLY, style="dim")
 
 
-def _moves(moves: Sequence[Move]) -> Iterator[_Part]:
-    shown = [move for position, move in enumerate(moves) if position < 4 or move.act == "close"]
+def _moves(finding: Finding) -> Iterator[_Part]:
+    examples = {case.move for witness in phrases.examples(finding) for case in witness.cases}
+    first = 2 if any(examples) else 4
+    shown = [move for move in finding.moves if move.number <= first or move.number in examples or move.act == "close"]
     for before, move in zip([None, *shown], shown, strict=False):
         if before is not None and move.number > before.number + 1:
             yield _line("...")

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
+from starlette.exceptions import HTTPException
 
 from voirdire.errors import InputError, Place, VoirdireError
 from voirdire.service import tasks
@@ -19,7 +20,7 @@ from voirdire.service.database import audits, now
 from voirdire.service.logs import log
 from voirdire.service.sandbox import Done, Sandbox, as_json
 from voirdire.service.settings import MODEL_TOKEN, Settings
-from voirdire.service.store import ROLES, UNFINISHED, Store, add_files
+from voirdire.service.store import DEFENCE, ROLES, SAVED, UNFINISHED, Store, add_files
 
 _MOST_RUNS = 10
 _MOST_FILE_BYTES = 900_000_000
@@ -92,6 +93,13 @@ class Jobs:
         options, environment = dict(row.request), {}
         if row.kind == "verification":
             return Work(tasks.verify, options | {"files": self._store.files(row.id)}, niceness=_NICENESS), {}
+        if (appealed := options.get("appeal_of")) is not None:
+            try:
+                earlier = self._store.file(appealed, SAVED)
+            except HTTPException:
+                raise InputError(_PLACE.error("no-file", "the audit that was appealed has been deleted")) from None
+            pleas = {options["defence"]["name"]: self._store.file(row.id, DEFENCE)}
+            return Work(tasks.appeal, {"defence": pleas}, niceness=_NICENESS), {"audit": (SAVED, earlier)}
         held = {role: self._store.files(id) for role in ROLES if (id := options.pop(role, None))}
         journal = self._settings.home / "scratch" / row.id
         options |= {"policy": held.pop("policy"), "spec": None, "journal": journal}

@@ -138,6 +138,7 @@ class AuditSummary(_Stored):
     kind: Literal["audit", "verification"]
     model: str | None
     output_column: str | None
+    appeal_of: str | None = Field(None, description="The id of the audit that this one is an appeal of.")
     status: Status
     progress: Progress
     runs: int = Field(description="How often a worker started it: more than once only after an interruption.")

@@ -14,7 +14,7 @@ from voirdire.service.problems import not_found
 from voirdire.service.settings import Limits
 
 UNFINISHED = ("pending", "active")
-RECORD, SAVED = "record.json", "audit.zip"
+RECORD, SAVED, DEFENCE = "record.json", "audit.zip", "defence"
 ROLES = {"policy": "policy", "dataset": "dataset", "items": "dataset", "evidence": "dataset", "upload": "model"}
 """The fields of a request that name an upload, and the kind of each."""
 

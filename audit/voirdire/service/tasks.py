@@ -19,6 +19,7 @@ from voirdire.tables import decode_text, read_table
 
 if TYPE_CHECKING:
     from voirdire.api import Policy, Record
+    from voirdire.record import DefenceSource
 
 Files = Mapping[str, bytes]
 
@@ -76,6 +77,19 @@ def audit(desk: Desk, policy: Files, spec: str | None, **options: Any) -> dict[s
     model: object = _onnx(desk) if desk.path("upload") else _demo_case().model if spec == DEMO else spec
     options |= {"data": desk.path("dataset"), "items": desk.path("items"), "evidence": desk.path("evidence")}
     return _keep(desk, voirdire.audit(_policy(policy), model=model, progress=desk.progress, **options))
+
+
+def check_defence(desk: Desk, defence: Files) -> None:
+    from voirdire.defence import read_pleas
+    from voirdire.engine.appealing import policy_of
+
+    record = voirdire.load_record(str(desk.path("record")))
+    read_pleas([*record.defences, _defence(defence)], policy_of(record))
+
+
+def appeal(desk: Desk, defence: Files) -> dict[str, Any]:
+    desk.progress("Hearing the defence", 0, 0)
+    return _keep(desk, voirdire.appeal(_saved(desk, "audit"), _defence(defence)))
 
 
 def verify(desk: Desk, files: Files, properties: Sequence[str], timeout: float | None) -> dict[str, Any]:
@@ -137,6 +151,13 @@ def _policy(files: Files) -> "Policy":
     texts = _texts(files)
     name = next(iter(texts))
     return parse_policy(texts.pop(name), name, texts)
+
+
+def _defence(files: Files) -> "DefenceSource":
+    from voirdire.defence import read_defence
+
+    [(name, text)] = _texts(files).items()
+    return read_defence(text, name)
 
 
 def _keep(desk: Desk, record: "Record") -> dict[str, Any]:

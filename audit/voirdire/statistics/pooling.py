@@ -54,5 +54,5 @@ class Pooled:
         above = np.maximum.reduce([a.variance, common, at_bound * (1 - at_bound)]) / a.size
         below = np.maximum(b.variance, common) / b.size
         error = float(np.sqrt(self._weights**2 @ (above + ratio**2 * below)))
-        margin = self.means[0] - ratio * self.means[1] + difference
+        margin = float(self.means[0] - ratio * self.means[1] + difference)
         return margin / error if error else np.inf if margin > 0 else -np.inf

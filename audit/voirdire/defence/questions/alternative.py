@@ -41,6 +41,10 @@ class _Trial:
         """Rank it by how likely it is to hold again: it should be at the edge neither of the bound nor of the loss."""
         return self.upheld, self.accuracy >= floor + allowed / 2, self.margin
 
+    def listed(self, name: str, role: Any, least_accuracy: float) -> Candidate:
+        affordable = self.accuracy >= least_accuracy
+        return Candidate(name=name, role=role, accuracy=self.accuracy, gap=self.gap, affordable=affordable)
+
     def in_words(self) -> str:
         gap = f"a {self.gap.name.replace('_', ' ')} of {self.gap.value:.2f}" if self.gap else "no comparison"
         return f"{gap} at an accuracy of {percent(self.accuracy)}"
@@ -70,12 +74,10 @@ def _search(evidence: Evidence) -> Answer:
     floor, audited = judge.accuracy(evidence.facts, first) - allowed, judge.trial(evidence.facts, ~first)
     fit = [name for name, trial in choosing.items() if trial.accuracy >= floor - 1e-12 and trial.margin >= 0]
     chosen = max(fit, key=lambda name: choosing[name].promise(floor, allowed), default=None)
-    evidence.candidates = [
-        Candidate(name="the audited model", role="audited", accuracy=audited.accuracy, gap=audited.gap)
-    ]
+    least = audited.accuracy - allowed - 1e-12
+    evidence.candidates = [audited.listed("the audited model", "audited", least)]
     evidence.candidates += [
-        Candidate(name=name, role="chosen" if name == chosen else "tried", accuracy=trial.accuracy, gap=trial.gap)
-        for name, trial in confirming.items()
+        trial.listed(name, "chosen" if name == chosen else "tried", least) for name, trial in confirming.items()
     ]
     weighed, cost = (
         count(len(candidates), "alternative"),
@@ -88,7 +90,7 @@ def _search(evidence: Evidence) -> Answer:
         f"It was chosen from {weighed} on half of the rows. On the other half it has {trial.in_words()}, "
         f"where the audited model has {audited.in_words()}."
     )
-    if trial.upheld and trial.accuracy >= audited.accuracy - allowed - 1e-12:
+    if trial.upheld and trial.accuracy >= least:
         return Answer(
             True, f"There is a less discriminatory alternative: {chosen} meets the norm, and {cost}. {figures}"
         )
@@ -102,8 +104,11 @@ class _Judge:
         self._evidence, self._weights = evidence, evidence.gap.weights
         self._truth = evidence.facts.truth(Literal(evidence.norm.truth))
         self._known = (self._truth != UNKNOWN) & np.isin(np.arange(len(self._truth)), evidence.rows)
-        # The norm may be about refusals while `truth` is about repaying. No model in use is wrong most of the time.
-        if self.accuracy(evidence.facts, self._known) < 0.5:
+        # The norm may be about refusals while `truth` is about repaying. The audited model shows which go together.
+        assert evidence.norm.head is not None
+        both = np.array([evidence.facts.truth(evidence.norm.head), self._truth])[:, self._known]
+        covariance = np.cov(both, aweights=self._weights[self._known], ddof=0) if both.size else np.zeros((2, 2))
+        if covariance[0, 1] * np.sqrt(evidence.people.sum()) < -2 * np.sqrt(covariance[0, 0] * covariance[1, 1]):
             self._truth = -self._truth
 
     def accuracy(self, facts: Facts, half: Mask) -> float:

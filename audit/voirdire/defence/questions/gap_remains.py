@@ -25,7 +25,7 @@ def gap_remains(plea: Plea, evidence: Evidence) -> Answer:
     factors, name = series(factor.text for factor in plea.grounds), gap.grouping.name
     # Each explanation that is tried is another chance to be lucky, so they share the risk.
     tries = len({frozenset(each.grounds) for each in evidence.ever_pleaded if each.scheme == "explanation"})
-    needed = -ndtri(gap.risk / 2 / tries)
+    needed = -float(ndtri(gap.risk / 2 / tries))
     matched = [each for each in compared if each.pooled.overlap >= 0.5]
     worst = min(matched, key=lambda each: each.lead, default=None)
     if worst is None or (worst.lead > needed and len(matched) < len(compared)):
@@ -49,6 +49,6 @@ def gap_remains(plea: Plea, evidence: Evidence) -> Answer:
         not meets,
         f"Comparing like with like in {count(worst.pooled.strata, 'stratum', 'strata')} by {factors}, the pooled "
         f"{worst.bound.replace('_', ' ')} is {value} for {name(worst.group)} against {name(worst.reference)} "
-        f"({' against '.join(rates)}){', the closest of all comparisons' * (meets and len(compared) > 1)}. "
+        f"({' against '.join(rates)}){', the closest of all comparisons' * (meets and len(compared) > 2)}. "
         f"That {standing} the bound of {gap.bounds[worst.bound]:g}{f' at {certainty}' * (worst.lead > 0)}.",
     )

@@ -6,9 +6,9 @@ from voirdire.wording import series
 
 
 def inadmissible(plea: Plea, evidence: Evidence) -> Answer | None:
-    finding = evidence.finding
-    if plea.scheme not in finding.admits:
-        admitted = f"only {series(finding.admits)}" if finding.admits else "no plea"
+    finding, admits = evidence.finding, evidence.norm.spec.admits
+    if plea.scheme not in admits:
+        admitted = f"only {series(admits)}" if admits else "no plea"
         return Answer(True, f"The policy admits {admitted} against this norm, and so no {plea.scheme}.")
     if plea.replies_to is not None:
         if plea.scheme != "waiver" or not plea.spec.against.endswith(".alternative"):

@@ -139,7 +139,6 @@ class Topics:
             subclasses=[subclass for _, subclass in found],
             semantics=self._norm.spec.semantics,
             route=self.graph().route,
-            moves=self._examples.excerpt(self.hold(self.of_class), breaches),
         )
         if self._norm.demands is not None:
             details["belief"] = beliefs.belief(self._facts.policy, topics, statuses)

@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from voirdire import wording
 from voirdire.record import AuditRecord
-from voirdire.reports import phrases, scope, sheets
-from voirdire.reports.page import attacks, charts, lattice, runs, trees, witnesses
+from voirdire.reports import exchange, phrases, scope, sheets
+from voirdire.reports.page import attacks, charts, lattice, pleadings, runs, trees, witnesses
 
 MOST_BYTES = 1_900_000
 
@@ -87,6 +87,19 @@ def _environment() -> Environment:
     )
     environment.globals |= {
         module.__name__.rpartition(".")[2]: module
-        for module in (wording, phrases, scope, sheets, attacks, charts, lattice, runs, trees, witnesses)
+        for module in (
+            wording,
+            exchange,
+            phrases,
+            scope,
+            sheets,
+            attacks,
+            charts,
+            lattice,
+            pleadings,
+            runs,
+            trees,
+            witnesses,
+        )
     }
     return environment

@@ -12,9 +12,9 @@ from fastapi.responses import StreamingResponse
 from starlette.exceptions import HTTPException
 
 from voirdire.errors import InputError, Place, suggest
-from voirdire.service import shapes
-from voirdire.service.routes.dependencies import FILE, Caller, FormBody, Window, multipart, named_files
-from voirdire.service.store import UNFINISHED
+from voirdire.service import shapes, tasks
+from voirdire.service.routes.dependencies import ERRAND, FILE, Caller, FormBody, Window, multipart, named_files
+from voirdire.service.store import DEFENCE, RECORD, UNFINISHED
 from voirdire.wording import visible
 
 router = APIRouter(tags=["audits"])
@@ -31,6 +31,11 @@ _DESIGN = multipart(
     },
     "files",
 )
+_DEFENCE = {
+    "application/yaml": {"schema": {"type": "string"}},
+    "application/json": {"schema": {"type": "object"}},
+    **multipart({"file": FILE}, "file"),
+}
 _JSON = "application/json"
 _POLL_SECONDS, _POLLS_IN_A_SILENCE = 0.25, 60
 
@@ -78,6 +83,25 @@ def start_verification(caller: Caller, body: FormBody, idempotency_key: Idempote
             raise InputError(Place(name).error("unknown-key", "there is no such field", "use property or timeout"))
     request["files"] = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     return _accept(caller, "verification", next(iter(files)), request, files, idempotency_key)
+
+
+@router.post(
+    "/audits/{id}/appeals",
+    status_code=202,
+    response_model=shapes.AuditSummary,
+    dependencies=[ERRAND],
+    openapi_extra={"requestBody": {"required": True, "content": _DEFENCE}},
+)
+def start_appeal(caller: Caller, id: str, body: FormBody, idempotency_key: IdempotencyKey = None) -> Response:
+    """Queue the hearing of a defence on a finished audit. The result is a new audit, and the old one stays."""
+    old, sent = caller.audit(id), [(name or "defence.yaml", content) for _, name, content in body.files]
+    if len(sent) != 1 or body.texts:
+        raise InputError(Place("body").error("usage", "send one defence, as the body or as the only file of a form"))
+    [(name, content)] = named_files(sent).items()
+    caller.service.sandbox.errand(tasks.check_defence, {"record": caller.saved(id, RECORD)}, defence={name: content})
+    request = {key: old.request.get(key) for key in ("model", "output_column")}
+    request |= {"appeal_of": old.id, "defence": {"name": name, "sha256": hashlib.sha256(content).hexdigest()}}
+    return _accept(caller, "audit", old.name, request, {DEFENCE: content}, idempotency_key)
 
 
 @router.get("/audits", response_model=shapes.Page[shapes.AuditSummary])
@@ -136,7 +160,7 @@ def _accept(
 def _summary(row: Any) -> dict[str, Any]:
     return {
         **{name: getattr(row, name) for name in ("id", "status", "kind", "name", "created", "finished", "runs")},
-        **{name: row.request.get(name) for name in ("model", "output_column")},
+        **{name: row.request.get(name) for name in ("model", "output_column", "appeal_of")},
         "progress": row.progress or {"task": "Starting" if row.runs else "Waiting", "done": 0, "total": 0},
         "verdict": None,
         "passed": None,

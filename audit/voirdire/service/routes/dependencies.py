@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 
 from voirdire.errors import InputError, Place
 from voirdire.service.backend import Service
+from voirdire.service.store import SAVED
 
 _NO_FILE_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f:\\]|^/|/$|(^|/)\.\.(/|$)|^\.?$")
 _UNNAMED = ("", "upload", "blob")
@@ -27,6 +29,13 @@ class _Caller:
 
     def audit(self, id: str) -> Any:
         return self.service.store.audit(self.owner, id)
+
+    def saved(self, id: str, name: str = SAVED) -> tuple[str, bytes]:
+        """Fetch a file of a finished audit as the input of an errand."""
+        row = self.audit(id)
+        if row.status != "success":
+            raise HTTPException(409, f"this audit has no record: its status is `{row.status}`")
+        return name, self.service.store.file(row.id, name)
 
     def tables(self, **ids: str | None) -> dict[str, tuple[str, bytes]]:
         """Fetch datasets as the inputs of an errand, by their roles."""

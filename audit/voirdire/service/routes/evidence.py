@@ -3,12 +3,11 @@
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
-from starlette.exceptions import HTTPException
 
 from voirdire.record.comparisons import Comparison
 from voirdire.service import shapes, tasks
 from voirdire.service.routes.dependencies import ERRAND, Caller, Window
-from voirdire.service.store import RECORD, SAVED
+from voirdire.service.store import RECORD
 
 router = APIRouter(tags=["evidence"], dependencies=[ERRAND])
 
@@ -31,7 +30,7 @@ def read_report(
     caller: Caller, id: str, format: Literal["html", "text", "markdown", "json", "junit", "sarif"] = "html"
 ) -> Response:
     """Return the report in any format."""
-    done = caller.service.sandbox.errand(tasks.render, {"record": _saved(caller, id, RECORD)}, format=format)
+    done = caller.service.sandbox.errand(tasks.render, {"record": caller.saved(id, RECORD)}, format=format)
     return Response(done.files["report"], media_type=_MEDIA_TYPES[format])
 
 
@@ -39,7 +38,7 @@ def read_report(
 def read_dialogue(caller: Caller, id: str, window: Window, norm: str | None = None) -> Any:
     """Return a page of moves, dialogue after dialogue, of one norm or of all."""
     done = caller.service.sandbox.errand(
-        tasks.read_dialogue, {"audit": _saved(caller, id)}, offset=window.offset, limit=window.limit, norm=norm
+        tasks.read_dialogue, {"audit": caller.saved(id)}, offset=window.offset, limit=window.limit, norm=norm
     )
     return window.page(**done.value)
 
@@ -49,18 +48,11 @@ def read_dialogue(caller: Caller, id: str, window: Window, norm: str | None = No
 )
 def download_audit(caller: Caller, id: str) -> Response:
     """Return the saved audit as a zip file. Unpacked, it is a folder for `voirdire replay`."""
-    content = _saved(caller, id)[1]
+    content = caller.saved(id)[1]
     return Response(content, 200, {"Content-Disposition": f'attachment; filename="audit-{id}.zip"'}, "application/zip")
 
 
 @router.get("/audits/{id}/diff", response_model=Comparison)
 def compare_audits(caller: Caller, id: str, baseline: str) -> Any:
     """Compare this audit with an earlier one, as `voirdire diff BASELINE ID` does."""
-    return caller.service.sandbox.errand(tasks.diff, {"new": _saved(caller, id), "old": _saved(caller, baseline)}).value
-
-
-def _saved(caller: Caller, id: str, name: str = SAVED) -> tuple[str, bytes]:
-    row = caller.audit(id)
-    if row.status != "success":
-        raise HTTPException(409, f"this audit has no record: its status is `{row.status}`")
-    return name, caller.service.store.file(row.id, name)
+    return caller.service.sandbox.errand(tasks.diff, {"new": caller.saved(id), "old": caller.saved(baseline)}).value
