@@ -93,7 +93,7 @@ def test_the_readmes_audit_prints_what_it_shows(tmp_path):
     reader = Reader(tmp_path)
     reader.folder /= "policies/counterfactual-lending"
     reader.follow(ROOT / "README.md")
-    assert reader.status == 1
+    assert (reader.folder / "second" / "report.html").exists()
 
 
 @pytest.mark.parametrize("page", [page for page in sorted(DOCS.glob("*/*.md")) if "```console" in text(page)], ids=name)

@@ -20,6 +20,13 @@ def saved(folder):
     return json.loads((folder / "record.json").read_text())
 
 
+def kept(old, new):
+    """Return `new` without the keys that were added since, at any depth."""
+    if isinstance(old, dict):
+        return {key: kept(value, new[key]) for key, value in old.items()}
+    return [kept(*pair) for pair in zip(old, new, strict=True)] if isinstance(old, list) else new
+
+
 def test_an_audit_of_each_version_is_kept():
     assert {saved(folder)["version"] for folder in FOLDERS} == set(range(1, FORMAT_VERSION + 1))
 
@@ -29,9 +36,9 @@ def test_it_opens_with_every_key_as_it_was_saved(folder):
     was, now = saved(folder), json.loads(voirdire.load_record(folder).to_json())
     assert (now["version"], now["judged_by"]) == (FORMAT_VERSION, was.pop("version"))
     for old, new in zip(was.pop("findings"), now["findings"], strict=True):
-        assert old.items() <= new.items()
+        assert kept(old, new) == old
         assert 0 < new["coverage"]["tested"] <= new["coverage"]["of"]
-    assert was.items() <= now.items()
+    assert kept(was, now) == was
     assert voirdire.Record.model_validate_json((folder / "record.json").read_text()) == voirdire.load_record(folder)
 
 

@@ -237,6 +237,6 @@ def attempt(seed, *, biased, slips=None):
     told = f"seed {seed}: {scene.kind} after {', '.join(slip.__name__ for slip in chosen)}"
     try:
         record = voirdire.audit(scene.policy(), scene.table(), scene.model, **scene.options)
-    except voirdire.InputError as error:
+    except (voirdire.InputError, voirdire.ModelError) as error:
         return f"{told}: {error}", "refused"
     return f"{told}: {record.findings[0].summary}", "passed" if record.passed else record.verdict

@@ -18,7 +18,10 @@ def test_the_report_fits_80_columns_with_each_group_on_one_line():
     women = samples.applicants().query("sex == 'Female'")
     selected = int((samples.lender(women) == "yes").sum())
     row = next(line.split() for line in lines if line.startswith("  Female  "))
-    assert row[:4] == ["Female", str(len(women)), str(selected), f"{selected / len(women):.1%}"]
+    # Where it is narrow, the number who were selected gives way to p and the shortfall.
+    figures = ["Female", str(len(women)), str(selected), f"{selected / len(women):.1%}"]
+    assert row[:3] == [*figures[:2], figures[3]]
+    assert figures in [line.split()[:4] for line in samples.lending().render().splitlines()]
     assert row[-1] == "violated"
     assert "Where failures gather:" in written.getvalue()
 

@@ -13,7 +13,7 @@ from voirdire.dialogue.examples import plain_value
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import Expression
 from voirdire.policy.evaluation import TRUE, bare_answer
-from voirdire.policy.values import equality_tests
+from voirdire.policy.values import equality_tests, spelling
 from voirdire.verdicts import Reservation
 from voirdire.wording import series, show
 
@@ -71,7 +71,17 @@ class Sides:
         size = len(distinct(rows))
         if exceptions >= 30 or exceptions > 0.02 * size:
             return False
-        return (exceptions < 5 and exceptions <= 0.01 * size) or not (self._group is None or self._legible(True))
+        plain = self._group is None or self._yes_or_no or self._legible(True)
+        return (exceptions < 5 and exceptions <= 0.01 * size) or not plain
+
+    @cached_property
+    def _yes_or_no(self) -> bool:
+        """Whether the model gives just two answers, each of which is the other's plain opposite."""
+        subjects = [self._facts.evaluator.value(subject) for subject in self._labels]
+        if len(subjects) != 1 or len(held := v.value_codes(subjects[0].filter(self._in_class))[1]) != 2:
+            return False
+        words = {str(spelling(answer)).casefold() for answer in held.to_pylist()}
+        return words in ({"0", "1"}, {"false", "true"}, {"no", "yes"})
 
     def _answers(self) -> str:
         """Say what the usual answers are."""

@@ -1,5 +1,6 @@
 """Two pictures of a defence: who attacks whom, and the alternatives by accuracy and gap."""
 
+import math
 import textwrap
 from dataclasses import dataclass
 
@@ -81,7 +82,11 @@ def scatter(finding: Finding) -> Scatter | None:
 class _Scale:
     def __init__(self, values: list[float]) -> None:
         self._low, self._spread = min(values), max(values) - min(values)
-        self.ticks = sorted({self._low + self._spread * step / 4 for step in range(5)})
+        self.ticks = [self._low]
+        if self._spread:
+            unit = 10 ** math.floor(math.log10(self._spread / 6))
+            step = next(unit * each for each in (1, 2, 5, 10) if unit * each * 6 >= self._spread * (1 - 1e-9))
+            self.ticks = [step * n for n in range(math.ceil(self._low / step), math.floor(max(values) / step) + 1)]
 
     def share(self, value: float) -> float:
         return 0.05 + 0.9 * (value - self._low) / self._spread if self._spread else 0.5
