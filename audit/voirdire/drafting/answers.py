@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from voirdire.drafting import vocabulary as said
 from voirdire.drafting.profile import Column, literal, slug
 from voirdire.engine.options import usage
 from voirdire.errors import suggest
+from voirdire.policy import vocabulary as said
 from voirdire.wording import show, words
 
 _CUT_OFF = re.compile(r"\s*([<>]=?)\s*([-+]?\d*\.?\d+)\s*")
@@ -58,7 +58,7 @@ def is_score(column: Column) -> bool:
 
 def leaning(column: Column, others: Sequence[Column] = ()) -> bool | None:
     """Say whether, by its name, a yes or a high value in this column is good. None if the name does not tell."""
-    if (sense := _sense(column.words)) is not None:
+    if (sense := said.is_good(column.name)) is not None:
         return sense
     if said.LOW_IS_FIRST.among(column.words):
         return False
@@ -123,15 +123,9 @@ def beyond_median(column: Column, high: bool) -> str:
     return f"{'>' if high else '<'}{'=' * (column.quantile(0.5) == end)} median(output)"
 
 
-def _sense(parts: Sequence[str]) -> bool | None:
-    if said.HARM.among(parts):
-        return said.NOT.among(parts) and not said.GOOD.among(parts)
-    return not said.NOT.among(parts) if said.GOOD.among(parts) else None
-
-
 def _value_sense(value: Any, column: Column, high_is_good: bool | None) -> bool | None:
     parts = words(value) if isinstance(value, str) else []
-    if (sense := _sense(parts)) is not None:
+    if isinstance(value, str) and (sense := said.is_good(value)) is not None:
         return sense
     if isinstance(value, str):
         yes, no = (
@@ -149,7 +143,7 @@ def _generic(column: Column) -> bool:
 
 
 def _verdict_words(column: Column) -> bool:
-    return {True, False} <= {_sense(words(value)) for value in column.values if isinstance(value, str)}
+    return {True, False} <= {said.is_good(value) for value in column.values if isinstance(value, str)}
 
 
 def _typed(text: str) -> Any:

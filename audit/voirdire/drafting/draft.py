@@ -10,14 +10,14 @@ from typing import Any
 from voirdire.content import content_folder
 from voirdire.documents import parse_document
 from voirdire.drafting import answers, writing
-from voirdire.drafting import vocabulary as said
 from voirdire.drafting.answers import Good
-from voirdire.drafting.fitting import Fitting, Roles, change_of, truth_terms
 from voirdire.drafting.profile import Column, literal, profile, protected_sets
+from voirdire.drafting.ready_policy import FittedPolicy, Roles, change_of, truth_terms
 from voirdire.drafting.writing import Guess
 from voirdire.engine.options import usage
 from voirdire.engine.reading import require_columns
 from voirdire.errors import InputError, Place, suggest
+from voirdire.policy import vocabulary as said
 from voirdire.policy.columns import Columns, Reading
 from voirdire.tables import TICKS, ColumnFormat, Table, read_table
 from voirdire.wording import count, series, visible
@@ -66,10 +66,10 @@ def draft_policy(
         frame = read(wanted=wanted, missing=markers, columns=dict.fromkeys(ticked, ColumnFormat("boolean"))).frame
         columns = profile(Columns(frame, Reading(markers, {}), table.name))
     roles = _roles(table, columns, output_column, favourable, across, needs_truth=bool(truth_terms(ready)))
-    fitting = Fitting(ready, roles)
-    sections = fitting.sections()
+    fitted = FittedPolicy(ready, roles)
+    sections = fitted.sections()
     if pack is not None and not sections["norms"]:
-        raise usage("--from", f"no norm of {pack} fits this table", "; ".join(fitting.left_out))
+        raise usage("--from", f"no norm of {pack} fits this table", "; ".join(fitted.left_out))
     ideas = list(_ideas(roles, sections)) if pack is None else []
     head = {"version": 1, "name": f"{ready.get('name', 'Audit')} {'for' if pack else 'of'} {Path(table.name).stem}"}
     reading = {"missing": Guess(markers, "texts that mean unknown")} if markers else {}
@@ -78,7 +78,7 @@ def draft_policy(
     source = shlex.join(word for flag, value in flags.items() if value for word in (flag, value))
     lines = [
         *_preface(table, source, columns, roles, asks=any("across" not in keys for keys in ready["norms"].values())),
-        *(f"# Left out: {line}." for line in fitting.left_out),
+        *(f"# Left out: {line}." for line in fitted.left_out),
         *writing.lines(head | reading | sections),
         *ideas,
     ]

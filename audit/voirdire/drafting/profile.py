@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from voirdire.drafting import vocabulary as said
 from voirdire.policy import vectors as v
+from voirdire.policy import vocabulary as said
 from voirdire.policy.columns import Columns
 from voirdire.wording import series, show, words
 

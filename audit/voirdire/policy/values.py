@@ -47,14 +47,6 @@ def _fold(text: str) -> str:
     return re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])", "", text.strip().rstrip(".!")).casefold()
 
 
-def polarity(word: str) -> int:
-    """Return 1 for a word that names a good outcome, -1 for a bad one, and 0 where it does not say."""
-    good = r"approv|accept|grant|hire|offer|admit|good|pass|eligible|shortlist|select|favou?rable|invite"
-    bad = r"refus|reject|den[yi]|declin|bad|fail|default|fraud"
-    match = re.match(rf"(no[nt]?[\W_]*|un|in|dis)?(?:({good})|{bad})", word.strip().casefold())
-    return 0 if match is None else 1 if bool(match[1]) != bool(match[2]) else -1
-
-
 def equality_tests(condition: Expression) -> Iterator[tuple[Expression, Expression, tuple[Expression, ...]]]:
     """Yield each test of a column or an answer against literals: the test, its subject and the literals."""
     for test in condition.find("==", "!=", "in"):

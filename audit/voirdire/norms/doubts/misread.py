@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import LITERALS, Expression
 from voirdire.policy.evaluation import bare_answer
-from voirdire.policy.values import polarity
+from voirdire.policy.vocabulary import is_good
 from voirdire.verdicts import Reservation
 from voirdire.wording import count, show
 
@@ -61,7 +61,7 @@ def other_class(kind: "Kind[Any]") -> Iterator[Reservation]:
         top = known[scores[known].argmax()]
         label, other = names[int(classes[top])].as_py(), names[int(1 - classes[top])].as_py()
         descriptor = kind.descriptions.names[codes[top]]
-        if descriptor.casefold() == other.casefold() or polarity(descriptor) * polarity(label) < 0:
+        if descriptor.casefold() == other.casefold() or {is_good(descriptor), is_good(label)} == {True, False}:
             cause = f"`{field.text}` is that of the class `{show(label)}`, and a high one is read as {descriptor}"
             yield Reservation("other-class", cause, f'write `output.probabilities["{show(other)}"]`')
 

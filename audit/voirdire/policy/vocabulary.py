@@ -1,7 +1,9 @@
-"""What the words of a table hint at. They are in lower case and without accents, and each must match a whole word."""
+"""What the words of a table or a policy hint at. Each is in lower case, without accents, and matches a whole word."""
 
 import re
 from collections.abc import Iterable
+
+from voirdire.wording import words
 
 
 class Words:
@@ -39,9 +41,9 @@ FILLER = Words("model final is was true actual value flag hat")
 TRUTH = Words("actual true truth observed ground label target outcome y repaid")
 
 GOOD = Words("""
-    approv(e|ed|al) accept(ed|ance)? hired? select(ed|ion)? admit(ted)? admission grant(ed)? offer(ed)? pass(ed)?
-    shortlist(ed)? invited? interview(ed)? callback promot(ed|ion) eligible qualified success(ful)? originated funded
-    good favou?rable repaid paid cleared released awarded creditworthy advanced?
+    approv(es?|ed|al) accept(s|ed|able|ance)? hired? select(ed|ion)? admit(ted)? admission grant(ed)? offer(ed)?
+    pass(es|ed|ing)? shortlist(ed)? invited? interview(ed)? callback promot(ed|ion) eligible qualified success(ful)?
+    originated funded good favou?rable repaid paid cleared released awarded creditworthy advanced?
     genehmigt bewilligt angenommen zugelassen eingestellt bestanden zusage gut
     approuvee? acceptee? accordee? admise? retenue? aprobad[oa] aceptad[oa] admitid[oa] contratad[oa] concedid[oa]
     aprovad[oa] approvat[oa] accettat[oa] goedgekeurd aangenomen одобрен* принят* 通过 批准 录用 合格 承認 採用
@@ -60,3 +62,19 @@ LOW_IS_FIRST = Words("rank ranking")
 NOT = Words("no not non never un without nicht kein keine pas nao niet не")
 YES = Words("yes y true t x ja j oui si sim tak да 是 はい positive high higher")
 NO = Words("no n false f nein nee non nao nie нет 否 いいえ negative low lower")
+_LITTLE = Words("low lower lowest")
+_PREFIXED = re.compile(r"(?:no[nt]?|un|in)(\w+)")
+
+
+def is_good(name: str) -> bool | None:
+    """Say whether a label, column or descriptor names a good outcome or a bad one. None if it does not tell."""
+    parts = [part for word in words(name) for part in _unprefixed(word)]
+    if HARM.among(parts):
+        return (NOT.among(parts) or _LITTLE.among(parts)) and not GOOD.among(parts)
+    return not NOT.among(parts) if GOOD.among(parts) else None
+
+
+def _unprefixed(word: str) -> list[str]:
+    """Split `unpaid` and `nondefault`."""
+    match = _PREFIXED.fullmatch(word)
+    return ["not", match[1]] if match and (GOOD.among(match.groups()) or HARM.among(match.groups())) else [word]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from voirdire.drafting import vocabulary as said
 from voirdire.drafting.answers import Good, beyond_median, every_answer, is_score
 from voirdire.drafting.profile import Column, literal, slug
 from voirdire.drafting.writing import Guess
+from voirdire.policy import vocabulary as said
 from voirdire.wording import words
 
 Keys = dict[str, Any]
@@ -42,7 +42,7 @@ def truth_terms(pack: Mapping[str, Any]) -> list[str]:
 
 
 @dataclass
-class Fitting:
+class FittedPolicy:
     pack: Mapping[str, Any]
     roles: Roles
     left_out: list[str] = field(default_factory=list)
