@@ -22,6 +22,17 @@ def test_the_sheet_and_the_letter_case_hold_in_a_replay(tmp_path):
     assert run("replay", "saved", "--data", "t.xlsx", cwd=tmp_path).returncode == 0
 
 
+def test_a_function_is_never_sent_a_column_under_a_name_that_it_may_not_know():
+    def model(rows):
+        return ["no" if row.get("G") == "b" or row["pay"] < 2 else "yes" for row in rows.to_dict("records")]
+
+    data = pd.DataFrame({"G": list("ab") * 20, "pay": [1, 1, 2, 2] * 10})
+    with pytest.raises(voirdire.InputError, match="the data has `G`, the policy `g`"):
+        voirdire.audit(policy(PARITY), data, model)
+    told = voirdire.audit(policy(PARITY), data, lambda rows: rows.g.map({"a": "yes", "b": "no"}), features=["g"])
+    assert selected(told) == [(20, 20), (0, 20)]
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet", None])
 def test_a_blank_beside_marks_is_unknown_until_the_column_is_declared(tmp_path, suffix):
     data = marked = TABLE.assign(answer=["X", "x", "X", None])

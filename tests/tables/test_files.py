@@ -99,10 +99,26 @@ NOTED = {
     "colons": ("a::b\nx, y::1\nz|w::2\n", [1, 2], "::"),
     "spaces": ("a b c\nx 1 2\ny 3 4\n", [1, 3], "spaces"),
     "bars, and commas in the cells": ("b|note, free\n994,5|x\n", [994.5], "994.5"),
-    "commas, where bars would fit too": ("b,c|d\n1,x|y\n", [1], "sep=|"),
+    "commas, where bars would fit too": ("b,c|d\n1,x|2\n", [1], "sep=|"),
+    "semicolons, where commas would fit too": ("b;c,d\nx;y,z\n", ["x"], "sep=,"),
+    "a Markdown table": ("| a | b |\n|---|--:|\n| x | 1 |\n| y | 2 |\n", [1, 2], "dashes"),
     "an odd first row": ("a,b\nSex,Hired\n" + "F,y\nM,y\n" * 9, ["Hired", *"y" * 18], "second header"),
     "spaces around quotes": ('a,b\n1, "x, y" \n2,z \n', ["x, y", "z"], "spaces"),
 }
+
+
+@pytest.mark.parametrize(("separator", "inner"), [(a, b) for a in ",;|" for b in ",;|" if a != b])
+@pytest.mark.parametrize("cell", ["a{} b", "a{}b", '"a{} b"'])
+def test_a_mark_in_the_header_and_in_every_row_does_not_hide_the_separator(read, separator, inner, cell):
+    cell = cell.format(inner)
+    table = read(f"pay{separator}{cell}\n10{separator}{cell}\n20{separator}{cell}\n")
+    assert table.frame.to_dict("list") == {"pay": [10, 20], cell.strip('"'): [cell.strip('"')] * 2}
+    assert not table.notes
+
+
+def test_one_ragged_row_does_not_hand_the_table_to_another_separator(read):
+    with pytest.raises(InputError, match=r":3:1: ragged-row"):
+        read("pay|note, free\n10|a, b\n20|c|x, d\n30|f, g\n")
 
 
 @pytest.mark.parametrize(("content", "values", "said"), NOTED.values(), ids=NOTED.keys())

@@ -44,6 +44,8 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
         suspect = ClusterSuspect(asking.model, asking.scheduler, fields, asking.connection)
     with closing(suspect):
         features = choose_features(suspect, table.names, asking, table.name, unasked.policy.withheld())
+        if suspect.features is None and asking.features is None:
+            _require_one_spelling(features, tables)
         notes, spent = require_known_categories(suspect, features, table, unasked.policy, asking.budget)
         journal = None if asking.journal is None else Journal(suspect, asking.journal)
         examiner = Examiner(
@@ -85,6 +87,16 @@ def choose_features(
     if not chosen:
         raise usage("--features", "no column is left to send to the model")
     return list(dict.fromkeys(chosen))
+
+
+def _require_one_spelling(features: Sequence[str], tables: Tables) -> None:
+    """A function that looks for `Sex` may take `sex` for no column at all, and so seem blind."""
+    if name := next((name for name in features if name in tables.respelt), None):
+        message = (
+            f"the data has `{tables.respelt[name]}`, the policy `{name}`, and the model does not say which it reads"
+        )
+        hint = f"write `{tables.respelt[name]}` in the policy; or, if the model reads `{name}`, list its --features"
+        raise usage("--model", message, hint)
 
 
 def _ask_all(unasked: Facts, tables: Tables, examiner: Examiner, method: Method) -> Questioning:

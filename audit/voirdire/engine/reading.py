@@ -30,6 +30,8 @@ class Tables:
     testimony: Vector | None
     """The answers to the `outside` inputs."""
     sources: dict[str, DataSource]
+    respelt: dict[str, str]
+    """The data's own name for each column that the policy writes in another letter case."""
 
 
 def read_tables(policy: Policy, given: Sources) -> Tables:
@@ -66,7 +68,8 @@ def read_tables(policy: Policy, given: Sources) -> Tables:
             Copies.of(np.full(len(cells), -1), dict(cells.items()), Origin.OUTSIDE),
             _describe(evidence),
         )
-    return Tables(Columns(frame, policy.reading, data.name), items, answers, outside, testimony, sources)
+    table = Columns(frame, policy.reading, data.name)
+    return Tables(table, items, answers, outside, testimony, sources, data.respelt)
 
 
 def require_columns(wanted: Sequence[str], held: Iterable[str], flag: str, table: str) -> None:

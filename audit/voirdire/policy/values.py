@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from voirdire.errors import closest
 from voirdire.policy.columns import cell_text
@@ -44,7 +45,7 @@ def respelt(values: Iterable[object]) -> tuple[str, str] | None:
 
 
 def _fold(text: str) -> str:
-    return re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])", "", text.strip().rstrip(".!")).casefold()
+    return re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])", "", normalize("NFKC", text).strip().rstrip(".!")).casefold()
 
 
 def equality_tests(condition: Expression) -> Iterator[tuple[Expression, Expression, tuple[Expression, ...]]]:

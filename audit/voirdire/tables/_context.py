@@ -26,6 +26,7 @@ class Context:
     """The sheet to read. A reader of workbooks takes it, and leaves None."""
     unit: str = "line"
     index: list[str] = field(default_factory=list)
+    respelt: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def format(self, column: str) -> ColumnFormat:
@@ -60,7 +61,7 @@ class Context:
             like = [position for position, name in kept.items() if name.casefold() == wanted.casefold()]
             if len(like) == 1 and kept[like[0]] not in self.wanted:
                 self.notes.append(f"Took the column {quote(kept[like[0]])} for {quote(wanted)}.")
-                kept[like[0]] = wanted
+                self.respelt[wanted], kept[like[0]] = kept[like[0]], wanted
         return kept
 
     def found(self, names: Iterable[str]) -> int:

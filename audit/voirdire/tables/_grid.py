@@ -68,6 +68,9 @@ def keep_data(grid: Grid, context: Context) -> None:
         return
     if lines := grid.drop(_rows_equal_to(grid, header)):
         context.notes.append(f"Skipped the header where it is repeated: {context.at(lines)}.")
+    if len(grid.lines) and all(re.fullmatch(r":?-{3,}:?|:-+:?|-+:", cell) for cell in grid.row(0)):
+        where = context.at(grid.drop(np.arange(len(grid.lines)) == 0))
+        context.notes.append(f"Skipped the dashes under the header, on {where}.")
     _drop_footer(grid, context)
     _refuse_units(grid, context)
     _refuse_odd_header(grid, header, context, repeated=bool(lines))

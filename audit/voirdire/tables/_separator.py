@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 from itertools import islice
+from typing import NamedTuple
 
 from voirdire.tables._context import Context
 from voirdire.tables._header import (
@@ -24,6 +25,7 @@ from voirdire.tables._header import (
 
 # The rarer a mark is inside a cell, the earlier it stands, which settles a tie.
 _SEPARATORS = "\t;,|"
+_NAMES = {";": "semicolons", ",": "commas", "|": "bars"}
 # Parts nothing, since a file that holds it has been refused as not being text.
 ONE_COLUMN = "\x01"
 
@@ -61,7 +63,7 @@ def find_separator(data: bytes, context: Context) -> str:
         score = (agreeing + SAMPLE_ROWS * _is_sure(rows, position), -position)
         if score > best_score:
             best, best_score = separator, score
-    return "|" if best == "," and b"|" in data and _bars_fit_better(data, context) else best
+    return best if best in (ONE_COLUMN, "\t") else _among_rivals(best, data, context)
 
 
 def _is_sure(rows: list[Row], position: int) -> bool:
@@ -87,20 +89,38 @@ def _is_one_column(rows: list[Row], position: int, separator: str, context: Cont
     return (unsplit * 3 >= len(rows) and (bare_name or unsplit > 2)) or (bare_name and recurs)
 
 
-def _bars_fit_better(data: bytes, context: Context) -> bool:
-    """Where commas and bars both part every row evenly, only the header can tell which are inside the cells."""
-    commas, bars = sample(data, ","), sample(data, "|")
-    by_comma, by_bar = commas[find_header(commas)], bars[position := find_header(bars)]
-    if by_bar.line != by_comma.line or {len(row.cells) for row in bars[position:]} != {max(len(by_bar.cells), 2)}:
-        return False
-    if lead := context.found(by_bar.cells) - context.found(by_comma.cells):
-        return lead > 0
-    header = next(islice(BytesIO(data), by_bar.line - 1, None))
-    # A comma with a space after it is one of prose.
-    if header.count(b",") == header.count(b", ") and b'"' not in header:
-        return True
-    context.notes.append("Took commas to separate the columns, though bars could. A first line `sep=|` says otherwise.")
-    return False
+class _Signs(NamedTuple):
+    """What speaks for a separator, the weightiest first."""
+
+    wanted_columns: int
+    quotes_fit: bool
+    not_prose: bool
+    """In prose a mark has a space after it and none before."""
+    numeric_columns: int
+
+
+def _among_rivals(best: str, data: bytes, context: Context) -> str:
+    """Where several marks part the header and most rows alike, only the cells can tell which stand inside them."""
+    rows = sample(data, best)
+    line = rows[find_header(rows)].line
+    header = next(islice(BytesIO(data), line - 1, None)).decode()
+    if not (rivals := [mark for mark in _NAMES if mark != best and mark in header]):
+        return best
+    signs = {}
+    for mark in (best, *rivals):
+        first, *below = [row for row in sample(data, mark) if row.line >= line] or [rows[0]]
+        agreeing = sum(len(row.cells) == len(first.cells) for row in below)
+        if mark == best or (len(first.cells) > 1 and 2 * agreeing > len(below)):
+            quotes_fit = all(cell.count('"') % 2 == 0 for cell in first.cells)
+            prose = header.count(mark) == header.count(f"{mark} ") and f" {mark}" not in header
+            signs[mark] = _Signs(context.found(first.cells), quotes_fit, not prose, len(numeric_columns(below)))
+    chosen = max(signs, key=signs.__getitem__)
+    own = signs.pop(chosen)
+    for mark, other in signs.items():
+        if own[:2] == other[:2] and (own == other or own.numeric_columns < other.numeric_columns):
+            told = f"Took {_NAMES[chosen]} to separate the columns, though {_NAMES[mark]} could"
+            context.notes.append(f"{told}. A first line `sep={mark}` says otherwise.")
+    return chosen
 
 
 def colons_to_tabs(data: bytes) -> bytes | None:

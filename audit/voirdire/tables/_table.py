@@ -33,6 +33,8 @@ class Table:
     _lines: NDArray[np.int64] | None = field(default=None, repr=False)
     index: tuple[str, ...] = ()
     """The named levels of a pandas index that were left out. They can be asked for as columns."""
+    respelt: dict[str, str] = field(default_factory=dict)
+    """For each column that was wanted in another letter case, the source's own name."""
 
     def place(self, row: int) -> Place:
         """Return the file line or sheet row of a 0-based data row; where there are no lines, its number from 1."""
