@@ -49,6 +49,9 @@ SIDES = {
     "points cut as chances": (BLIND, "output >= 0.5", lambda x: np.where(x.luck < 0.1, 0, x.pay), True),
     "chances cut as points": ({"rule": "-approved <- poor"}, "output >= 50", lambda x: x.pay / 100, True),
     "chances cut as margins": ({"rule": "approved <-"}, "output >= 0", lambda x: x.pay / 100, True),
+    "thousandths cut as points": ({"rule": "approved <- rich"}, "output >= 50", lambda x: x.pay * 10 - 99, True),
+    "a zero under a cut": ({"rule": "-approved <- poor"}, "output >= 0.5", lambda x: [0] * len(x), True),
+    "amounts far above a cut": ({"rule": "approved <- rich"}, "output >= 50", lambda x: (x.pay - 30) * 99, False),
     "a word and its denial": (EVEN, '"hire" in output', lambda x: np.where(x.sex == "M", "hire", "do not hire"), True),
     "all get the demanded label": ({"rule": "approved <-"}, 'output == "yes"', lambda x: ["yes"] * len(x), False),
     "all are approved under parity": (EVEN, "output == 1", lambda x: [1] * len(x), False),
@@ -63,6 +66,12 @@ SIDES = {
 @pytest.mark.parametrize(("norm", "condition", "model", "doubted"), SIDES.values(), ids=SIDES)
 def test_one_sided(norm, condition, model, doubted):
     assert doubts(finding(norm, PEOPLE, model, reading(condition))) == ["one-sided"] * doubted
+
+
+@pytest.mark.parametrize(("known", "doubted"), [(1, True), (12, True), (100, False)])
+def test_a_column_that_is_all_but_blank_gives_too_little_to_vary(known, doubted):
+    rows = PEOPLE.assign(sex=PEOPLE.sex.where(PEOPLE.index < known))
+    assert doubts(finding({"invariant": "decision", "vary": ["sex"]}, rows, fair)) == ["thin-coverage"] * doubted
 
 
 def test_a_failure_shows_that_the_policy_can_tell_answers_apart():

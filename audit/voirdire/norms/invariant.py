@@ -28,7 +28,7 @@ from voirdire.policy.schema import Cell, Names, Narrowed, Part, Text
 from voirdire.policy.values import near_misses, value_hint
 from voirdire.record import Legend
 from voirdire.verdicts import Reservation
-from voirdire.wording import percent, series, show
+from voirdire.wording import count, percent, series, show
 
 _METHOD = (
     "For invariance, the model is asked about each input and about copies of it that differ only in ways that must "
@@ -279,6 +279,13 @@ class InvariantKind(CopyingKind[Invariant]):
                 new, old = (show(inputs.cell(int(each[0]), column)) for each in (strange, left))
                 cause = f"no row's `{column}` is {new}, which the swap brings in, and {old} is never swapped"
                 yield Reservation("thin-coverage", cause, "write the values as the table has them")
+        for column in self.spec.vary:
+            codes = v.value_codes(inputs.table[column])[0]
+            known, values = np.count_nonzero(codes >= 0), len(distinct(codes[codes >= 0]))
+            # A gap can be filled with any value, but so few rows show neither all the values nor a stand-in.
+            if known < len(codes) and (values == 1 or known < min(ENOUGH, len(codes) / 2)):
+                cause = f"`{column}` has {count(values, 'value')}, in only {known:,} of {len(codes):,} rows"
+                yield Reservation("thin-coverage", cause, "fill it in")
         for column in self.spec.swap_words:
             matched, size = len(distinct(inputs.source[tested[self.changes(column)[tested]]])), self.members.size
             if 0 < matched < min(ENOUGH, size / 2):

@@ -138,9 +138,15 @@ class Sides:
 
     @cached_property
     def _misscaled(self) -> bool:
-        """Whether scores of another scale are cut as if they were probabilities, and the lowest few fall below."""
+        """Whether scores of a larger scale than the cuts' are read alike, but for the lowest few."""
+
+        def too_large(scores: Floats, cuts: list[float]) -> bool:
+            top = 10 ** max(np.ceil(np.log10(max(cuts))), 0)
+            # An amount of money may be far above a small cut. Points stop at the next power of ten.
+            return bool(np.median(scores) > 2 * top and (max(cuts) < 1 or (top > 1 and scores.max() <= 10 * top)))
+
         return len(self._alike) >= 0.75 * self._in_class.sum() and any(
-            all(0 < cut < 1 for cut in cuts) and len(scores := self._scores(subject)) and np.median(scores) > 2
+            min(cuts) > 0 and len(scores := self._scores(subject)) and too_large(scores, cuts)
             for subject, cuts in self._cuts.items()
         )
 
@@ -177,6 +183,8 @@ class Sides:
         if not len(scores):
             return True
         low, high = scores.min(), scores.max()
+        if low == high and list(self._facts.policy.groups[str(self._group)].values())[self._usual] is None:
+            return False  # A constant that only `otherwise` takes in may mean anything.
         if low >= 0 and high <= 1:
             decisions = bool(np.isin(scores, (0, 1)).all())
             return bool(((cuts > 0) & (cuts <= 1)).any()) and (allow_scores or decisions)
