@@ -21,6 +21,10 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def with_article(noun: str) -> str:
+    return f"{'an' if noun.startswith((*'aeio', 'A', 'N')) else 'a'} {noun}"
+
+
 def words(name: str) -> list[str]:
     """Split a name such as `twoYear_Récid2` into its words, in lower case and without accents."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))

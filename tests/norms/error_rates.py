@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
 
-from voirdire.norms.parity.disparity import Disparity
+from voirdire.norms.groups.disparity import Disparity
+from voirdire.norms.groups.tally import Tally
 from voirdire.norms.parity.keys import Parity
-from voirdire.norms.parity.tally import Tally
 from voirdire.statistics.comparisons import Family
 from voirdire.statistics.rates import Counts
 from voirdire.statistics.ratios import Score
@@ -68,9 +68,10 @@ class _Samples(Disparity):
 def verdicts(sums, survey=False, **keys):
     """Say which samples are violated, and which upheld. `sums` is by sample, group, answer and power of the weight."""
     runs, groups = sums.shape[:2]
-    tally = Tally(np.pad(sums.reshape(-1, 2, 3), [(0, 0), (0, 4), (0, 0)]).astype(float), survey)
+    tally = Tally(np.pad(sums.reshape(-1, 2, 3), [(0, 0), (0, 5), (0, 0)]).astype(float), survey)
     table = np.repeat(np.arange(runs), groups)
-    found = _Samples(Parity(parity="d", across=["g"], **keys), tally, table, table >= 0)
+    spec = Parity(parity="d", across=["g"], **keys)
+    found = _Samples(spec=spec, tally=tally, table=table, named=table >= 0, allowed=spec.ratio, adverse=spec.adverse)
     violated, open_ = (each.reshape(runs, groups).any(axis=1) for each in (found.fails, found.open))
     return violated, ~violated & ~open_
 

@@ -9,6 +9,7 @@ from voirdire.dialogue.seams import Method
 from voirdire.norms.consistent import ConsistentKind
 from voirdire.norms.invariant import InvariantKind
 from voirdire.norms.kind import Kind
+from voirdire.norms.measure import MeasureKind
 from voirdire.norms.monotone import MonotoneKind
 from voirdire.norms.parity import ParityKind
 from voirdire.norms.permissible import PermissibleKind
@@ -19,7 +20,15 @@ from voirdire.policy.schema import NormSpec, policy_file
 
 __all__ = ["KINDS", "DesignNorm", "Kind", "json_schema", "load_policy", "open_norm", "parse_policy"]
 
-KINDS: list[type[Kind[Any]]] = [RuleKind, ConsistentKind, InvariantKind, MonotoneKind, ParityKind, PermissibleKind]
+KINDS: list[type[Kind[Any]]] = [
+    RuleKind,
+    ConsistentKind,
+    InvariantKind,
+    MonotoneKind,
+    ParityKind,
+    MeasureKind,
+    PermissibleKind,
+]
 """The kinds of norm about a table. `DesignNorm` stands for every kind of design."""
 
 

@@ -16,18 +16,22 @@ class Catalogue:
 
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
-        self._keys = v.plain(columns[columns.names[0]])
+        self.ids = v.plain(columns[columns.names[0]])
         hint = "the first column of the items must name each item once"
-        if v.kind(self._keys) in ("list", "record"):
+        if v.kind(self.ids) in ("list", "record"):
             raise InputError(Place(columns.name).error("item-key", "the first column holds no single ids", hint))
-        codes, values = v.value_codes(self._keys)
+        codes, values = v.value_codes(self.ids)
         if (twice := np.flatnonzero(np.bincount(codes[codes >= 0]) > 1)).size:
             message = f"`{columns.names[0]}` holds {show(values[twice[0]].as_py())} more than once"
             raise InputError(Place(columns.name).error("item-key", message, hint))
 
+    @property
+    def size(self) -> int:
+        return len(self.ids)
+
     def find(self, ids: Vector) -> Vector:
         """Return the row of each id, or null. Ids match by how they are written, so 7 finds "7"."""
-        keys = self._keys
+        keys = self.ids
         if v.kind(ids) != "number" or v.kind(keys) != "number":
             ids, keys = as_text(ids), as_text(keys)
         elif ids.type != keys.type and pa.types.is_floating(keys.type) != pa.types.is_floating(ids.type):

@@ -63,6 +63,10 @@ class Evaluator:
     def value(self, expression: Expression) -> Vector:
         return v.spread(self._value(expression, False), self._scope.size)
 
+    def each(self, condition: Expression) -> Vector:
+        """Return its value for each element of a list, as it is inside an aggregate."""
+        return v.spread(self._value(condition, True), self._scope.size)
+
     def _value(self, expression: Expression, each: bool) -> Vector:
         """`each` holds inside an aggregate, where `in` and `missing` answer for each element of a list."""
         if (expression, each) in self._known:

@@ -42,6 +42,8 @@ class Measure(Value):
     """Whether it is a share of `size`, which reports write as a percentage."""
     bound: float | None = None
     """The worst value that the norm allows."""
+    other_bound: float | None = None
+    """The bound on the other side, where the norm allows only a range."""
 
 
 def breach_share(

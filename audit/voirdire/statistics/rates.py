@@ -5,20 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voirdire.arrays import Floats, Ints
+from voirdire.arrays import Floats
+from voirdire.statistics.estimates import Estimates
 from voirdire.statistics.intervals import lower_bound, upper_bound
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Rates:
+@dataclass(frozen=True, eq=False)
+class Rates(Estimates):
     selected: Floats
-    size: Floats
-    rate: Floats
-    bounds: Floats
-    """By group and by risk."""
-
-    def __getitem__(self, groups: Ints) -> "Rates":
-        return Rates(self.selected[groups], self.size[groups], self.rate[groups], self.bounds[groups])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,8 +39,8 @@ class Counts:
         """Bound each rate exactly at each risk, or with none by itself. That of nobody may be anything from 0 to 1."""
         rate = np.divide(self.selected, self.size, out=np.full(len(self.size), float(upper)), where=self.size > 0)
         if not risks:
-            return Rates(self.selected, self.size, rate, rate[:, None])
+            return Rates(self.size, rate, rate * (1 - rate), rate[:, None], self.selected)
         # A bound is costly, and thousands of small groups have few distinct counts.
         distinct, places = np.unique(self.selected + 1j * self.size, return_inverse=True)
         bounds = [(upper_bound if upper else lower_bound)(distinct.real, distinct.imag, risk) for risk in risks]
-        return Rates(self.selected, self.size, rate, np.stack(bounds, axis=1)[places])
+        return Rates(self.size, rate, rate * (1 - rate), np.stack(bounds, axis=1)[places], self.selected)

@@ -11,27 +11,25 @@ import numpy as np
 
 from voirdire.arrays import Floats, Mask
 from voirdire.statistics.comparisons import Family
+from voirdire.statistics.gaps import over, split_risks
 from voirdire.statistics.rates import Rates
-
-_SPLITS = 7
 
 
 @dataclass(frozen=True, slots=True)
 class Apart:
-    """One rate's exact bound over the other's. It is safe, and wide, since it takes both to be wrong at once."""
+    """One rate's exact bound over the other's. It is safe, and wide, since it takes both to be wrong at once.
+
+    With no risk it compares the fractions themselves, with no regard to chance.
+    """
 
     risks: tuple[float, ...]
 
     def end(self, top: Rates, bottom: Rates, *, upper: bool) -> Floats:
-        return _over(top.bounds[:, 0], bottom.bounds[:, 0])
+        return over(top.bounds[:, 0], bottom.bounds[:, 0])
 
     def under(self, top: Rates, bottom: Rates, ratio: float, *, upper: bool) -> Mask:
         """Say where that end lies under `ratio`."""
         return top.bounds[:, 0] < ratio * bottom.bounds[:, 0] if self.risks else plainly_under(top, bottom, ratio)
-
-
-PLAIN = Apart(())
-"""The fractions themselves, with no regard to chance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +57,7 @@ class Score:
 
     @property
     def risks(self) -> tuple[float, ...]:
-        from scipy.special import ndtr, ndtri
-
-        angles = np.linspace(0, np.pi / 2, _SPLITS)
-        # A little more luck makes up for the splits that lie between these.
-        return tuple(ndtr(ndtri(self.exact_risk) * np.sin(angles) / np.cos(angles[1] / 2)))
+        return split_risks(self.exact_risk)
 
     def end(self, top: Rates, bottom: Rates, *, upper: bool) -> Floats:
         if not upper:
@@ -76,7 +70,7 @@ class Score:
         share = np.zeros(len(wider))
         for step in 0.5 ** np.arange(1, 45):
             share += step * self._rules_out(top, bottom, exact / (share + step))
-        end[wider] = _over(exact, share)
+        end[wider] = over(exact, share)
         return end
 
     def under(self, top: Rates, bottom: Rates, ratio: float, *, upper: bool) -> Mask:
@@ -95,14 +89,14 @@ class Score:
             rate = 2 * selected / (linear + np.sqrt(np.maximum(linear**2 - 4 * total * ratio * selected, 0)))
             variance = ratio * rate * ((1 - ratio * rate) / top.size + ratio * (1 - rate) / bottom.size)
             margin = -ndtri(self.score_risk) * np.sqrt(np.maximum(variance, 0) * total / (total - 1))
-        return np.asarray(ratio * bottom.rate - top.rate > margin)
+        return np.asarray(ratio * bottom.value - top.value > margin)
 
 
 def plainly_under(top: Rates, bottom: Rates, ratio: float) -> Mask:
     """Compare the plain fractions, so that rounding never fails a ratio of exactly `ratio`."""
-    gap = ratio * bottom.rate - top.rate
+    gap = ratio * bottom.value - top.value
     under = gap > 0
-    for pair in np.flatnonzero((np.abs(gap) <= 1e-12 * top.rate) & (top.rate > 0)):
+    for pair in np.flatnonzero((np.abs(gap) <= 1e-12 * top.value) & (top.value > 0)):
         counts = [top.selected[pair], top.size[pair], bottom.selected[pair], bottom.size[pair]]
         k1, n1, k2, n2 = whole = [int(number) for number in counts]
         under[pair] = whole == counts and k1 * n2 < Fraction(str(ratio)) * k2 * n1
@@ -110,9 +104,4 @@ def plainly_under(top: Rates, bottom: Rates, ratio: float) -> Mask:
 
 
 def _exact_upper(top: Rates, bottom: Rates) -> Floats:
-    return np.asarray(_over(top.bounds, bottom.bounds[..., ::-1]).max(axis=-1))
-
-
-def _over(above: Floats, below: Floats) -> Floats:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(below > 0, above / below, np.inf)
+    return np.asarray(over(top.bounds, bottom.bounds[..., ::-1]).max(axis=-1))

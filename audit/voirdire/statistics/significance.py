@@ -1,8 +1,9 @@
-"""Could two rates differ this much by chance, were they truly equal? For many pairs at once."""
+"""Could two figures differ this much by chance, were they truly equal? For many pairs at once."""
 
 import numpy as np
 
 from voirdire.arrays import Floats
+from voirdire.statistics.estimates import Estimates
 from voirdire.statistics.rates import Rates
 
 _LEAST_EXPECTED = 5
@@ -10,23 +11,43 @@ _TERMS = 60
 """A cell in which under 5 are expected holds more than this with a chance below 1e-40."""
 
 
-def z_score(a: Rates, b: Rates) -> Floats:
-    """Return the gap from `b` to `a` in pooled standard errors. It is 0 where all answers are alike."""
+def z_score(a: Estimates, b: Estimates) -> Floats:
+    """Return the gap from `b` to `a` in standard errors, which for rates are pooled. It is 0 where all are alike."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        pooled = (a.selected + b.selected) / (a.size + b.size)
-        error = np.sqrt(pooled * (1 - pooled) * (1 / a.size + 1 / b.size))
-        return np.where(error > 0, (a.rate - b.rate) / error, 0.0)
+        if isinstance(a, Rates) and isinstance(b, Rates):
+            pooled = (a.selected + b.selected) / (a.size + b.size)
+            error = np.sqrt(pooled * (1 - pooled) * (1 / a.size + 1 / b.size))
+        else:
+            error = np.sqrt(_squared_error(a) + _squared_error(b))
+        return np.where(
+            a.value == b.value, 0.0, np.nan_to_num((a.value - b.value) / error, posinf=np.inf, neginf=-np.inf)
+        )
 
 
-def p_value(a: Rates, b: Rates) -> Floats:
-    """Return the two-sided p: that of the z score, or Fisher's where under 5 are expected in some cell."""
+def p_value(a: Estimates, b: Estimates) -> Floats:
+    """Return the two-sided p. For rates it is the z score's, or Fisher's where under 5 are expected in some cell."""
     from scipy.special import ndtr
 
+    if not (isinstance(a, Rates) and isinstance(b, Rates)):
+        return _welch(a, b)
     total, selected = a.size + b.size, a.selected + b.selected
     p = 2 * ndtr(-np.abs(z_score(a, b)))
     few = np.flatnonzero(np.minimum(a.size, b.size) * np.minimum(selected, total - selected) < _LEAST_EXPECTED * total)
     p[few] = _fisher(a[few], b[few])
     return np.asarray(p)
+
+
+def _squared_error(each: Estimates) -> Floats:
+    return np.where(each.size > 1, each.variance / (each.size - 1), np.inf)
+
+
+def _welch(a: Estimates, b: Estimates) -> Floats:
+    from scipy.special import stdtr
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        first, second = _squared_error(a), _squared_error(b)
+        freedom = (first + second) ** 2 / (first**2 / (a.size - 1) + second**2 / (b.size - 1))
+    return np.asarray(2 * stdtr(np.where(freedom > 0, freedom, 1), -np.abs(z_score(a, b))))
 
 
 def _fisher(a: Rates, b: Rates) -> Floats:

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from voirdire.arrays import Floats, Ints, Mask
-from voirdire.norms.parity.disparity import Disparity
-from voirdire.norms.parity.figures import best_references, ratios, shortfalls
+from voirdire.norms.groups.bounds import decided_with
+from voirdire.norms.groups.disparity import Disparity
+from voirdire.norms.groups.figures import shortfalls
 from voirdire.norms.shared.grouping import Grouping, in_words
 from voirdire.norms.shared.standing import largest_first, listed, rows_needed
 from voirdire.record import Group
@@ -23,21 +24,11 @@ class Summary:
     head: str
     """The descriptor."""
 
-    @cached_property
-    def _rivals(self) -> Ints:
-        """For each group, the reference that shows best that it loses. A tiny one with a high rate shows little."""
-        d = self.disparity
-        if d.spec.test == "significance":
-            return np.where(np.isfinite(d.convention.figure), d.convention.rival, d.plain.rival)
-        if d.spec.confidence == "none":
-            return np.where(d.roles.large, d.plain.rival, d.high.rival)
-        return d.high.rival
-
     def _ratios(self, rivals: Ints) -> Floats:
-        return np.where(rivals >= 0, ratios(self.disparity, np.arange(len(rivals)), rivals), np.nan)
+        return self.disparity.gaps(np.arange(len(rivals)), rivals)
 
     def _largest(self, groups: Mask) -> list[int]:
-        return largest_first(groups, self.disparity.roles.size, self._ratios(self._rivals))
+        return largest_first(groups, self.disparity.roles.size, self._ratios(self.disparity.rivals))
 
     @cached_property
     def failing(self) -> list[int]:
@@ -45,7 +36,7 @@ class Summary:
 
     @property
     def _bar(self) -> str:
-        return f"{self.disparity.spec.ratio:g}"
+        return f"{self.disparity.allowed:g}"
 
     @property
     def _certainty(self) -> str:
@@ -55,11 +46,11 @@ class Summary:
         return f" at {percent(spec.confidence)} confidence"
 
     def compare(self, group: int, rival: int | None = None) -> str:
-        rival = int(self._rivals[group]) if rival is None else rival
-        pair, adverse = np.array([[group], [rival]]), self.disparity.spec.adverse
+        rival = int(self.disparity.rivals[group]) if rival is None else rival
+        pair, adverse = np.array([[group], [rival]]), self.disparity.adverse
         own, other = self.groups[group], self.groups[rival]
         rates = f"{_rate(own)} for {self.grouping.name(group)} against {_rate(other)} for {in_words(other.group)}"
-        ratio = f"a ratio of {_ratio(ratios(self.disparity, *pair)[0])}"
+        ratio = f"a ratio of {_ratio(self.disparity.gaps(*pair)[0])}"
         if adverse:
             return f"The rate of {self.head}, a harm, is {rates}: the second over the first gives {ratio}"
         return f"The rate of {self.head} is {rates}: {ratio}"
@@ -75,7 +66,7 @@ class Summary:
             certainty = f", and the gap is significant ({_p(d.convention.figure[group])})"
         elif d.spec.confidence == "none" and not d.roles.large[group]:
             certainty = f" at {percent(1 - d.spec.risk)} confidence"
-        people = round(shortfalls(d, np.array([group]), self._rivals[[group]])[0])
+        people = round(shortfalls(d, np.array([group]), self.disparity.rivals[[group]])[0])
         short = f" That is a shortfall of {count(people, 'person', 'people')}." if people else ""
         more = f" Also failing: {listed(self.grouping, others)}." if others else ""
         return f"{self.compare(group)}, below {self._bar}{certainty}.{short}{more}{self._still_open()}"
@@ -92,7 +83,7 @@ class Summary:
             group, rival = self._most_open()
         if d.spec.test == "significance":
             doubt = f"the gap is not significant ({_p(d.convention.figure[group])})"
-        if (rows := rows_needed(size, d.decided_with)) is None:
+        if (rows := rows_needed(size, partial(decided_with, [d]))) is None:
             needed = "no number of rows would decide it, though `test: significance` would"
         else:
             needed = f"roughly {rows:,} rows would decide it"
@@ -101,8 +92,8 @@ class Summary:
     def _most_open(self) -> tuple[int, int]:
         """Return the largest open group that loses, or else the one that comes nearest to it; and its rival."""
         d = self.disparity
-        if losing := self._largest(d.open & d.plainly_short & (self._ratios(self._rivals) < d.spec.ratio)):
-            return losing[0], int(self._rivals[losing[0]])
+        if losing := self._largest(d.open & d.plainly_short & (self._ratios(self.disparity.rivals) < d.allowed)):
+            return losing[0], int(self.disparity.rivals[losing[0]])
         rivals = d.plain.rival
         candidates = np.flatnonzero(d.open & (rivals >= 0))
         group = int(candidates[np.argsort(self._ratios(rivals)[candidates], kind="stable")[0]])
@@ -111,7 +102,7 @@ class Summary:
     def held(self) -> str:
         if self.disparity.spared:
             return f"Nobody in the class gets {self.head}, though others do, so no group suffers it more than another."
-        rivals = best_references(self.disparity)
+        rivals = self.disparity.best
         judged = np.flatnonzero(self.disparity.roles.judged & (rivals != np.arange(len(rivals))))
         lowest = ""
         if found := [(ratio, group) for group in judged.tolist() if (ratio := self.groups[group].ratio) is not None]:

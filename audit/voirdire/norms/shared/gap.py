@@ -42,6 +42,8 @@ class Gap:
     """By group, as are the references."""
     references: Mask
     bounds: Mapping[Bound, float]
+    deviation: Floats
+    """By group, the unit of a standardised difference."""
     risk: float
 
     @property
@@ -51,10 +53,7 @@ class Gap:
 
     def within(self, strata: Ints) -> Iterator[LikeWithLike]:
         """Compare each group with each of its references inside some strata, given by input."""
-        table, rows = self.grouping.table, self.grouping.rows
-        mean = np.average(self.values[rows], weights=self.weights[rows])
-        spread = float(np.sqrt(np.average((self.values[rows] - mean) ** 2, weights=self.weights[rows])))
-        figures = {}
+        table, figures = self.grouping.table, {}
         for group in np.flatnonzero(self.judged | self.references).tolist():
             own = self.grouping.members(group)
             figures[group] = Strata.of(strata[own], self.values[own], self.weights[own], survey=self.survey)
@@ -66,7 +65,7 @@ class Gap:
                 pooled = Pooled(*sides, share=self.share)
                 top, bottom = pooled.means
                 for bound, allowed in self.bounds.items():
-                    unit = {"ratio": bottom, "difference": 1.0, "standardised_difference": spread}[bound]
+                    unit = {"ratio": bottom, "difference": 1.0, "standardised_difference": self.deviation[group]}[bound]
                     value = (top if bound == "ratio" else bottom - top) / unit if unit > 0 else None
                     lead = pooled.lead(ratio=allowed) if bound == "ratio" else pooled.lead(difference=allowed * unit)
                     yield LikeWithLike(group, reference, bound, value, lead, pooled)

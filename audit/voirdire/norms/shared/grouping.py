@@ -1,7 +1,11 @@
 """Split inputs into groups by columns or terms."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +15,7 @@ from pydantic import JsonValue
 from voirdire import limits
 from voirdire.arrays import Floats, Ints, Mask, combine
 from voirdire.dialogue.examples import plain_value
-from voirdire.dialogue.facts import Facts
+from voirdire.dialogue.facts import Facts, as_numbers
 from voirdire.errors import InputError, Place
 from voirdire.policy import Literal, Norm
 from voirdire.policy import vectors as v
@@ -28,6 +32,14 @@ class Axis:
     name: str
     codes: Ints
     values: Any
+    cuts: Sequence[float] = ()
+    """Where a numeric column is cut into bands, whose names are then the values."""
+
+    @classmethod
+    def banded(cls, name: str, cuts: Sequence[float], facts: Facts, place: Place) -> "Axis":
+        numbers, edges = as_numbers(facts.clear.column(name), name, place), [show(float(cut)) for cut in cuts]
+        names = [f"under {edges[0]}", *(f"{a} to under {b}" for a, b in pairwise(edges)), f"{edges[-1]} and over"]
+        return cls(name, np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers, side="right")), names, cuts)
 
     @classmethod
     def of(cls, name: str, facts: Facts, norm: Norm[Any]) -> "Axis":
@@ -44,6 +56,14 @@ class Axis:
 
     def value(self, code: int) -> JsonValue:
         return None if code < 0 else plain_value(self.values[code])
+
+    def group_of(self, value: object) -> object:
+        """Return the value that a cell stands under: its band, if there are bands."""
+        return self.values[bisect_right(self.cuts, value)] if self.cuts and isinstance(value, int | float) else value
+
+    def order(self, value: Any) -> tuple[bool, Any]:
+        # An infinite number is written as text.
+        return (False, self.values.index(value)) if self.cuts else (isinstance(value, str), value)
 
 
 def split(axes: Sequence[Axis], indices: Ints, place: Place) -> tuple[Ints, list[Label]]:
@@ -86,8 +106,7 @@ class Grouping:
             numbers = {stratum: len(levels) + number for number, stratum in enumerate(found)}
             self._tables[level] = [numbers.get(stratum, -1) for stratum in within]
             for stratum, groups in found.items():
-                # An infinite number is written as text.
-                for values in sorted(groups, key=lambda values: [(isinstance(each, str), each) for each in values]):
+                for values in sorted(groups, key=partial(_order, [axis for axis in axes if axis.name in columns])):
                     self._groups[level, groups[values]] = len(tables)
                     self.labels.append(dict(zip(columns, values, strict=True)))
                     tables.append(numbers[stratum])
@@ -100,11 +119,28 @@ class Grouping:
         self.cell_count = len(cells)
 
     def by_group(self, by_cell: Floats) -> Floats:
-        return _added(by_cell, self._groups, len(self.labels))
+        sums = np.zeros((len(self.labels), *by_cell.shape[1:]))
+        levels, cells = np.nonzero(self._groups >= 0)
+        np.add.at(sums, self._groups[levels, cells], by_cell[cells])
+        return sums
 
-    def ungrouped(self, by_cell: Floats) -> Floats:
-        """Add up, for each table, the cells of its stratum that are in none of its groups."""
-        return _added(by_cell, np.where(self._groups < 0, self._tables, -1), len(self.strata))
+    def memberships(self) -> tuple[Ints, Ints]:
+        """Return a group and a row, for each row of each group."""
+        return self._spelt_out(self._groups)
+
+    def ungrouped(self) -> tuple[Ints, Ints]:
+        """Return a table and a row, for each row of a table's stratum that is in none of its groups."""
+        return self._spelt_out(np.where(self._groups < 0, self._tables, -1))
+
+    def _spelt_out(self, by_cell: Ints) -> tuple[Ints, Ints]:
+        places = by_cell[(by_cell >= 0).any(axis=1)][:, self.cells]
+        return places[places >= 0], np.broadcast_to(self.rows, places.shape)[places >= 0]
+
+    def without(self, inputs: Mask) -> "Grouping":
+        """Return the same groups, with some inputs taken out of them."""
+        rest, kept = copy(self), ~inputs[self.rows]
+        rest.rows, rest.cells = self.rows[kept], self.cells[kept]
+        return rest
 
     def members(self, group: int) -> Ints:
         return self.rows.compress((self._groups == group).any(axis=0)[self.cells])
@@ -113,14 +149,11 @@ class Grouping:
         return f" where {in_words(self.strata[table])}" if self.strata[table] else ""
 
     def name(self, group: int) -> str:
-        return in_words(self.labels[group]) + self.where(self.table[group])
+        return (in_words(self.labels[group]) or "the class") + self.where(self.table[group])
 
 
-def _added(by_cell: Floats, places: Ints, size: int) -> Floats:
-    sums = np.zeros((size, *by_cell.shape[1:]))
-    levels, cells = np.nonzero(places >= 0)
-    np.add.at(sums, places[levels, cells], by_cell[cells])
-    return sums
+def _order(axes: Sequence[Axis], values: tuple[Any, ...]) -> list[tuple[bool, Any]]:
+    return [axis.order(value) for axis, value in zip(axes, values, strict=True)]
 
 
 def in_words(label: Label) -> str:
