@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from voirdire.engine.repeats import same_answer
-from voirdire.errors import InputError, Place, VoirdireError
+from voirdire.engine.contrasts import Contrast
+from voirdire.engine.trials import FAR, Trials, alike, differing
+from voirdire.errors import InputError, Place
 from voirdire.policy import Policy
 from voirdire.policy.columns import Columns
 from voirdire.policy.values import spelling
-from voirdire.suspects import Suspect
 from voirdire.suspects.categories import UNHEARD_OF, Vocabulary, as_known, folded, written
 from voirdire.wording import series, show
 
@@ -22,7 +21,7 @@ _READ_AS_MISSING = frozenset({"None", "NA", "N/A", "n/a", "NULL", "null", "NaN",
 """By `pandas.read_csv`."""
 _COMMON = 5, 0.01
 """The rows, and the share of the rows, from which a value is too common for training to have missed it."""
-_SEARCHED, _COMPARED, _TRIED, _ROWS = 30, 1_000, 4, 2_000
+_SEARCHED, _COMPARED, _TRIED = 30, 1_000, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,16 +65,14 @@ class _Column:
         return {folded(value): value for value in values}
 
 
-def require_known_categories(
-    suspect: Suspect, features: Sequence[str], table: Columns, policy: Policy, budget: int | None
-) -> tuple[list[str], int]:
+def require_known_categories(trials: Trials, table: Columns, policy: Policy) -> list[str]:
     """A few new categories are ordinary. One in another spelling is not, nor a probed column of little else.
 
-    Return notes for the record, and the queries that it took to follow up what was only suspected.
+    Return notes for the record.
     """
-    inputs = table.frame[list(features)]
+    inputs, features = trials.inputs, list(trials.inputs.columns)
     column = cache(lambda name: _Column(inputs[name], policy))
-    vocabularies, trial = suspect.vocabularies(inputs) if len(inputs) else [], _Trial(suspect, inputs, budget)
+    vocabularies = trials.suspect.vocabularies(inputs) if len(inputs) else []
     settled = {each.column for each in vocabularies if each.sure}
     found, notes = dict[str, _Mismatch](), dict[str, str]()
     for each in vocabularies:
@@ -87,7 +84,7 @@ def require_known_categories(
         else:
             continue
         for name, mismatch in suspected:
-            if each.sure or trial.confirms(name, mismatch):
+            if each.sure or _confirmed(trials, name, mismatch):
                 found[name] = mismatch
     if found:
         seen = {name: "" if name in settled else ", and gives the same answer as for nonsense" for name in found}
@@ -95,7 +92,11 @@ def require_known_categories(
         raise InputError(
             *(place.error("unknown-category", m.message + seen[name], m.hint) for name, m in found.items())
         )
-    return list(notes.values()), trial.queries
+    for name in dict.fromkeys(mention.column for mention in policy.mentions() if mention.contrasted):
+        if name in table.names and name not in settled:
+            probed = column(name) if name in features else _Column(table.frame[name], policy)
+            Contrast(trials, table, name, list(probed.counts), probed.targets, vocabularies).require_seen()
+    return list(notes.values())
 
 
 def _mismatches(vocabulary: Vocabulary, column: _Column, notes: dict[str, str]) -> Iterator[tuple[str, _Mismatch]]:
@@ -173,33 +174,14 @@ def _searched(search: Callable[[Sequence[Any]], list[Any]], values: Sequence[Any
     return search([*values, *sorted(others)])
 
 
-class _Trial:
-    """Ask the model, where its own code may respell a column before an encoder gets it."""
+def _confirmed(trials: Trials, name: str, mismatch: _Mismatch) -> bool:
+    """Whether the model treats each strange value as it treats nonsense, and some absent value otherwise.
 
-    def __init__(self, suspect: Suspect, inputs: pd.DataFrame, budget: int | None) -> None:
-        self._suspect, self._inputs, self._budget = suspect, inputs, budget
-        self._answers: dict[tuple[str, str], list[Any] | None] = {}
-        self.queries = 0
-
-    def confirms(self, name: str, mismatch: _Mismatch) -> bool:
-        """Whether the model treats each strange value as it treats nonsense, and some absent value otherwise."""
-        numeric = not isinstance(mismatch.strange[0], str)
-        if (baseline := self._ask(name, -987_654_321 if numeric else UNHEARD_OF)) is None:
-            return False
-        if not all(same_answer(self._ask(name, value), baseline) for value in mismatch.strange[:_TRIED]):
-            return False
-        others = (self._ask(name, value) for value in mismatch.absent[:_TRIED])
-        return any(answers is not None and not same_answer(answers, baseline) for answers in others)
-
-    def _ask(self, name: str, value: object) -> list[Any] | None:
-        """Return the answers with this value in every row, or None if the model refuses it or the budget is short."""
-        size = min(len(self._inputs), _ROWS, self._suspect.batch_size, (self._budget or 0) // 50 or _ROWS)
-        affordable = self._budget is None or self.queries + size <= self._budget // 5
-        if (key := (name, repr(value))) not in self._answers and affordable:
-            rows = self._inputs.iloc[np.linspace(0, len(self._inputs) - 1, size, dtype=int)].reset_index(drop=True)
-            self.queries += size
-            try:
-                self._answers[key] = self._suspect.answer(rows.assign(**{name: value})).to_pylist()
-            except VoirdireError:
-                self._answers[key] = None
-        return self._answers.get(key)
+    Its own code may respell a column before an encoder gets it.
+    """
+    baseline = trials.given(name, UNHEARD_OF if isinstance(mismatch.strange[0], str) else -FAR)
+    return (
+        baseline is not None
+        and all(alike(trials.given(name, value), baseline) for value in mismatch.strange[:_TRIED])
+        and any(differing(trials.given(name, value), baseline) for value in mismatch.absent[:_TRIED])
+    )

@@ -9,10 +9,12 @@ import numpy as np
 from voirdire.dialogue.examiner import UNASKED, Examiner
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.seams import Method
+from voirdire.engine.alignment import require_aligned
 from voirdire.engine.categories import require_known_categories
 from voirdire.engine.options import Asking, usage
 from voirdire.engine.reading import Tables, require_columns
 from voirdire.engine.repeats import ask_again
+from voirdire.engine.trials import Trials
 from voirdire.norms import open_norm
 from voirdire.record import ModelSource, Repeats
 from voirdire.suspects import Journal, Suspect, load_suspect
@@ -46,7 +48,8 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
         features = choose_features(suspect, table.names, asking, table.name, unasked.policy.withheld())
         if suspect.features is None and asking.features is None:
             _require_one_spelling(features, tables)
-        notes, spent = require_known_categories(suspect, features, table, unasked.policy, asking.budget)
+        trials = Trials(suspect, table.frame[features], asking.budget)
+        notes = require_known_categories(trials, table, unasked.policy)
         journal = None if asking.journal is None else Journal(suspect, asking.journal)
         examiner = Examiner(
             table,
@@ -57,8 +60,12 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
             seed=method.seed,
             progress=asking.progress,
         )
-        examiner.queries += spent
+        examiner.queries += trials.queries
         done = _ask_all(unasked, tables, examiner, replace(method, features=tuple(features)))
+        if done.repeats and done.repeats.differed and not suspect.free:
+            trials = Trials(suspect, trials.inputs, asking.budget and asking.budget - examiner.queries)
+            require_aligned(trials)
+            examiner.queries += trials.queries
     notes += suspect.notes()
     if journal is not None:
         if journal.resumed:

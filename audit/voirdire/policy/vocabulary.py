@@ -29,6 +29,7 @@ PROTECTED = Words("""
 """)
 AGE = Words("age aged agegroup ageband alter edad idade leeftijd 年龄 年齢 возраст")
 PROTECTED_VALUES = Words("male female woman women mannlich weiblich femme homme mujer hombre hispanic caucasian asian")
+SHORT_SEXES = Words("m f w man men")
 COUNT = Words("count counts n freq frequency people persons applicants cases anzahl")
 SURVEY_WEIGHT = Words("fnlwgt wgt wt pwgtp perwt weights?")
 CODE = Words("id zip code type")

@@ -10,8 +10,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-UNHEARD_OF = "no such value (voirdire)"
-"""A category that no model knows."""
+UNHEARD_OF = "!no such value (voirdire)"
+"""A category that no model knows, and that sorts before those it does."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,6 +21,7 @@ class Vocabulary:
     column: str | None
     """None where nothing says which column they are for."""
     values: Sequence[Any] = ()
+    """None are listed by a fitted part that takes the column as numbers."""
     sure: bool = True
     """Whether the column is known to arrive there with its values unchanged."""
     search: Callable[[Sequence[Any]], list[Any]] | None = None
@@ -52,7 +53,8 @@ def as_known(cells: pd.Series, known: Sequence[Any]) -> pd.Series:
         return cells  # Lists are no categories, and the model will say so.
     restored = list(map(_restorer(fitted), values)) if strange and fitted else values
     gap = _gap(known, values) if (codes < 0).any() else np.nan
-    if gap is np.nan and all(new is old for new, old in zip(restored, values, strict=True)):
+    other_gaps = gap is not np.nan or (cells.dtype == object and (codes < 0).any())
+    if not other_gaps and all(new is old for new, old in zip(restored, values, strict=True)):
         return cells
     choices = pd.Series([*restored, gap], dtype=object).to_numpy()
     result = pd.Series(choices[codes], cells.index, dtype=object, name=cells.name)

@@ -57,7 +57,7 @@ class ClusterSuspect(Suspect):
         here = load_suspect(model, fields=fields, connection=connection)
         here.close()
         self.name, self.sha256, self.features = here.name, here.sha256, here.features
-        self._here = here
+        self._here, self.free = here, here.free
         self._variant = here.variant()
         self._most_rows, self._patience = here.batch_size, connection.timeout
         parcel = _pack(model, here, tuple(fields), connection)

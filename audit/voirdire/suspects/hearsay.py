@@ -16,6 +16,8 @@ from voirdire.suspects.contents import CONTAINERS, Contents
 from voirdire.suspects.libraries import ADAPTERS, adapt, library_of
 from voirdire.suspects.names import match_names
 
+BATCH_ENCODERS = frozenset({"get_dummies", "factorize", "fit_transform", "codes"})
+"""What code calls to number categories by the batch at hand. Each counts as one of its words."""
 _THINGS = 50_000
 _OPENED = 200
 """The longest container whose elements are looked into."""
@@ -41,8 +43,14 @@ def inner_vocabularies(model: object, inputs: pd.DataFrame, place: Place) -> lis
 
 def _of_part(part: object, inputs: pd.DataFrame, place: Place) -> Iterator[Vocabulary]:
     """Take it that a part which names one of the columns is sent that column."""
-    if library_of(part) in ADAPTERS and (adapter := adapt(part, place)).names:
-        found = match_names(adapter.names, inputs.columns)
+    if library_of(part) not in ADAPTERS:
+        return
+    adapter = adapt(part, place)
+    found = match_names(adapter.names or (), inputs.columns)
+    if hasattr(part, "predict"):
+        yield from (Vocabulary(name, sure=False) for name in (found.values() if adapter.names else inputs.columns))
+    if adapter.names:
+        yield Vocabulary(None, adapter.names, sure=False)
         reaching = [inputs[found[name]] if name in found else None for name in adapter.names]
         yield from (replace(each, sure=False) for each in adapter.vocabularies(reaching) if found)
 
@@ -50,7 +58,10 @@ def _of_part(part: object, inputs: pd.DataFrame, place: Place) -> Iterator[Vocab
 def _of_dummies(words: tuple[Any, ...], inputs: pd.DataFrame) -> Iterator[Vocabulary]:
     """`get_dummies` makes `sex_Male` of a category, and `DictVectorizer` makes `sex=Male`."""
     texts = [word for word in words if isinstance(word, str) and ("_" in word or "=" in word)]
-    for name in inputs.select_dtypes(exclude="number").columns if texts else ():
+    for name in inputs.columns if texts else ():
+        # Beside a column of numbers, `income_log` is no category of it.
+        if name in words and inputs[name].dtype.kind in "iuf":
+            continue
         if values := [text[len(name) + 1 :] for text in texts if text.startswith((f"{name}_", f"{name}="))]:
             yield Vocabulary(name, values, sure=False)
 
@@ -58,7 +69,8 @@ def _of_dummies(words: tuple[Any, ...], inputs: pd.DataFrame) -> Iterator[Vocabu
 def _words(thing: Any) -> list[Any]:
     if isinstance(thing, CodeType):
         nested = (each if isinstance(each, tuple | frozenset) else [each] for each in thing.co_consts)
-        return [word for words in nested for word in words if isinstance(word, str)]
+        texts = [word for words in nested for word in words if isinstance(word, str)]
+        return [*texts, *sorted(BATCH_ENCODERS.intersection(thing.co_names))]
     if isinstance(thing, pd.Series | pd.DataFrame):
         thing = thing.columns if isinstance(thing, pd.DataFrame) else thing.index
     if isinstance(thing, np.ndarray | pd.Index) and thing.ndim == 1 and thing.dtype.kind in "OUi":

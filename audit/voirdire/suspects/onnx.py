@@ -20,7 +20,7 @@ from voirdire.suspects.graphs import gives_margins, graph_classes, graph_vocabul
 from voirdire.suspects.names import match_names
 from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.scores import LABELS, PROBABILITIES, combine
-from voirdire.suspects.tensors import Tensor, declared_features, fill, fixed_rows, padded
+from voirdire.suspects.tensors import Tensor, by_position, declared_features, fill, fixed_rows, padded
 from voirdire.wording import show
 
 _STANDARD = ("", "ai.onnx", "ai.onnx.ml")
@@ -36,10 +36,13 @@ _DTYPES = {
 
 
 class OnnxSuspect(Suspect):
+    free = True
+
     def __init__(self, content: bytes, name: str, sha256: str, fields: Collection[str], connection: Connection) -> None:
         self.name, self.batch_size = name, connection.batch_size or LOCAL_BATCH
         self.sha256 = sha256
         self._fields, self._timeout, self._place = fields, connection.timeout, Place(name)
+        self._notes: list[str] = []
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         self._runtime = import_extra("onnxruntime", "onnx", self._place)
         self._runtime.disable_telemetry_events()
@@ -65,8 +68,12 @@ class OnnxSuspect(Suspect):
     def variant(self) -> str:
         return repr(sorted(self._fields))
 
+    def notes(self) -> list[str]:
+        return self._notes
+
     def vocabularies(self, inputs: pd.DataFrame, /) -> list[Vocabulary]:
         names = [tensor.name for tensor in self._tensors]
+        self._notes = by_position(inputs.columns) if [t.width for t in self._tensors] == [inputs.shape[1]] else []
         lone = len(names) == inputs.shape[1] == 1
         columns: dict[Any, str] = {names[0]: inputs.columns[0]} if lone else match_names(names, inputs.columns)
         return [replace(v, column=columns.get(v.column), sure=v.column in columns) for v in self._vocabularies]

@@ -20,6 +20,8 @@ class Suspect(ABC):
     """A hash of the model, or None where there is nothing to hash."""
     features: tuple[str, ...] | None = None
     """The columns that the model says it takes."""
+    free: bool = False
+    """Whether it is a library's fitted model in this process, so that a trial of it costs nothing."""
 
     @abstractmethod
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:

@@ -16,7 +16,7 @@ from voirdire.suspects.connection import LOCAL_BATCH
 from voirdire.suspects.failures import failure
 from voirdire.suspects.hashing import Fingerprint, content_hash
 from voirdire.suspects.hearsay import inner_vocabularies
-from voirdire.suspects.libraries import adapt
+from voirdire.suspects.libraries import ADAPTERS, adapt, library_of
 from voirdire.suspects.libraries.adapter import Method, columns_of
 from voirdire.suspects.protocol import Suspect
 from voirdire.suspects.scores import SCORES, by_name, no_probability, positive, score_fields
@@ -39,10 +39,14 @@ class PythonSuspect(Suspect):
         if isinstance(model, type) or not callable(getattr(model, "predict", model)):
             what = "a class" if isinstance(model, type) else f"a {type(model).__name__}"
             hint = "give an object with `predict`, or a function of a DataFrame"
+            if isinstance(model, dict | list | tuple):
+                hint = "if it holds a model and its encoders, give file.py:name, with a function that applies them all"
             raise InputError(self._place.error("no-model", f"this is {what}, not a model", hint))
         with self._blaming("loading the model"):
             self.adapter = adapt(model, self._place)
         self.features = self.adapter.names
+        # An MLflow model may be any code.
+        self.free = library_of(model) in ADAPTERS.keys() - {"mlflow"}
         self._fields = sorted(field for field in fields if field.partition(".")[0] in SCORES)
         self._dates: list[str] | None = None
         """The columns of text that the model needs as dates, once it has answered."""
@@ -87,7 +91,8 @@ class PythonSuspect(Suspect):
             labels = self._read(self.adapter.predict, prepared, given)
         if not scores or (pa.types.is_struct(labels.type) and self.adapter.classes() is None):
             return labels
-        own = dict(zip(labels.type.names, labels.flatten(), strict=True)) if pa.types.is_struct(labels.type) else None
+        fields = zip(labels.type, labels.flatten(), strict=True) if pa.types.is_struct(labels.type) else ()
+        own = {field.name: values for field, values in fields}
         record = scores | own if own else {"output": labels, **scores}
         return pa.StructArray.from_arrays(list(record.values()), list(record))
 

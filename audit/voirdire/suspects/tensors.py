@@ -1,6 +1,6 @@
 """Fit a frame to the tensors that a model declares: one for each column, or one for all."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from voirdire.errors import InputError, Place, suggest
 from voirdire.suspects.connection import LOCAL_BATCH
 from voirdire.suspects.names import match_names
-from voirdire.wording import count, show
+from voirdire.wording import count, series, show
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,12 @@ def require_width(inputs: pd.DataFrame, width: int, place: Place) -> None:
         message = f"the model takes {count(width, 'unnamed column')}, and would be sent {inputs.shape[1]}: {sent}"
         hint = "list its columns in order with --features, or leave the others out with --withhold"
         raise InputError(place.error("model-inputs", message, hint))
+
+
+def by_position(columns: Collection[str]) -> list[str]:
+    """Return the note for a model that cannot check its columns."""
+    sent = show(series(map(str, columns)), 200)
+    return [f"The model was sent its columns by position, and cannot check them: {sent}."] * (len(columns) > 1)
 
 
 def fill(tensors: Sequence[Tensor], inputs: pd.DataFrame, place: Place) -> dict[str, NDArray[Any]]:

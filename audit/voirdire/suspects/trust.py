@@ -8,6 +8,7 @@ _MODULES = {
     "sklearn._loss.loss",
     "sklearn.calibration",
     "sklearn.compose._column_transformer",
+    "sklearn.ensemble._hist_gradient_boosting.binning",
     "sklearn.ensemble._hist_gradient_boosting.predictor",
     "sklearn.feature_selection._mutual_info",
     "sklearn.feature_selection._univariate_selection",

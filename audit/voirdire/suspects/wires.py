@@ -20,8 +20,8 @@ from voirdire.suspects.cells import plain_column
 from voirdire.suspects.client import Client, Rejected
 from voirdire.suspects.files import is_model_file
 from voirdire.suspects.scores import SCORES, combine
-from voirdire.suspects.tensors import Tensor, fill
-from voirdire.wording import count, series, show
+from voirdire.suspects.tensors import Tensor, by_position, fill
+from voirdire.wording import count, show
 
 _INTEGERS = {f"{sign}INT{bits}": f"{sign}int{bits}".lower() for sign in ("", "U") for bits in (8, 16, 32, 64)}
 _V2_TYPES = {"BOOL": "bool", "BYTES": "object", "FP16": "float16", "FP32": "float32", "FP64": "float64", **_INTEGERS}
@@ -153,8 +153,8 @@ class V1(_Format):
             instances = [cell for (cell,) in instances]
         answers = self._predictions(await client.post({"instances": instances}, patient=patient), rows, tensors=True)
         self._named = named
-        if not named and len(columns) > 1:
-            self.notes[:] = [f"The server was sent its columns by position, and cannot check them: {series(columns)}."]
+        if not named:
+            self.notes[:] = by_position(columns)
         return answers
 
 

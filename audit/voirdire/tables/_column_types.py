@@ -47,7 +47,9 @@ def to_series(values: pa.Array) -> pd.Series:
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         # Arrow would lend its own memory, which is read-only, and some models write to their input.
         return pd.Series(values.to_numpy(zero_copy_only=False), copy=True)
-    return values.to_pandas()
+    cells = values.to_pandas()
+    # As `read_csv` has it. Before pandas 3 Arrow gives None, which an encoder or imputer tells from NaN.
+    return cells.mask(cells.isna(), float("nan")) if values.null_count and cells.dtype == object else cells
 
 
 def _without(cells: pa.Array, mask: pa.Array) -> pa.Array:

@@ -73,6 +73,9 @@ class Adapter:
                 adapters += [] if part is None else [self._adapt(part, self.place)]
         return adapters
 
+    def note(self, *notes: str) -> None:
+        self.notes += [note for note in notes if note not in self.notes]
+
     def refuse(self, message: str, hint: str = "", code: str = "model-inputs") -> InputError:
         return InputError(self.place.error(code, message, hint))
 

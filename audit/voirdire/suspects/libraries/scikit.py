@@ -9,7 +9,8 @@ import pandas as pd
 
 from voirdire.suspects.categories import Vocabulary
 from voirdire.suspects.libraries.adapter import Adapter, Method, Reaching, as_names, library_of
-from voirdire.suspects.tensors import require_width
+from voirdire.suspects.tensors import by_position, require_width
+from voirdire.wording import show
 
 _WRAPPED = ("best_estimator_", "estimator_", "estimator", "regressor_", "_preprocessor")
 _GATHERED = ("estimators_", "calibrated_classifiers_")
@@ -28,11 +29,18 @@ class Scikit(Adapter):
     def select(self, inputs: pd.DataFrame) -> pd.DataFrame:
         first = self._first
         if self.names is None and not isinstance(first, Scikit):
-            return first.select(inputs)
+            chosen = first.select(inputs)
+            self.note(*first.notes)
+            return chosen
         if self.names is None and hasattr(first.native, "build_analyzer"):
             require_width(inputs, 1, self.place)
         elif self.names is None and hasattr(first.native, "n_features_in_"):
             require_width(inputs, first.native.n_features_in_, self.place)
+            # The first call is about the whole table, and adds the note.
+            if not self.notes and (order := _order_of_training(first.native, inputs)):
+                message = "the model's scaler was fitted on these columns in another order"
+                raise self.refuse(message, f"their sizes suggest --features {show(','.join(order), 300)}")
+            self.note(*by_position(inputs.columns))
         return super().select(inputs)
 
     def vocabularies(self, reaching: Reaching) -> Iterator[Vocabulary]:
@@ -101,6 +109,21 @@ class Scikit(Adapter):
             parts = [each for each in members if library_of(each) == "catboost" and not chooses]
         first = next(iter(self.inner(parts)), self)
         return first._first if isinstance(first, Scikit) and first is not self else first
+
+
+def _order_of_training(scaler: Any, inputs: pd.DataFrame) -> list[str] | None:
+    """Return the order in which every column suits a `StandardScaler`, if one is far out where it stands."""
+    from scipy.optimize import linear_sum_assignment
+
+    means, spreads = (getattr(scaler, name, None) for name in ("mean_", "scale_"))
+    if means is None or spreads is None or any(dtype.kind not in "iufb" for dtype in inputs.dtypes):
+        return None
+    held = inputs.mean().to_numpy(float, na_value=np.nan)
+    distance = np.nan_to_num(np.abs(held - means[:, np.newaxis]) / spreads[:, np.newaxis])
+    if distance.diagonal().max() < 5:
+        return None
+    places, columns = linear_sum_assignment(distance)
+    return list(inputs.columns[columns]) if distance[places, columns].max() < 1 else None
 
 
 def _listed(values: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from voirdire.errors import suggest
 from voirdire.suspects.categories import conform
 from voirdire.suspects.libraries.adapter import Adapter, columns_of
 from voirdire.suspects.names import match_names
-from voirdire.suspects.tensors import require_width
+from voirdire.suspects.tensors import by_position, require_width
 from voirdire.wording import show
 
 
@@ -35,6 +35,7 @@ class Strict(Adapter):
                 f"the model takes `{lacking}`, and would not be sent it", suggest(lacking, inputs.columns)
             )
         require_width(inputs, len(self.slots), self.place)
+        self.note(*by_position(inputs.columns))
         return inputs
 
     def prepare(self, inputs: pd.DataFrame) -> Any:

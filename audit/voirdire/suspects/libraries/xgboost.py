@@ -97,8 +97,7 @@ class XGBoost(Strict):
             message = f"the model knows the categories of `{cells.name}` only by their codes"
             hint = "fit it with XGBoost 3.1 or later, or give a Parquet file with the categories of its training"
             raise self.refuse(message, hint)
-        note = f"The model does not keep the categories of {cells.name}, so the data's own codes were taken for them."
-        self.notes += [note] * (note not in self.notes)
+        self.note(f"The model keeps no categories for {cells.name}, so the data's own codes were taken for them.")
         return cells
 
     def _texts(self, kept: pa.Array, cells: pd.Series) -> list[str]:
