@@ -1,5 +1,8 @@
 """Ordinary slips that make a biased model seem blind. Each is refused, and its honest twin passes."""
 
+import io
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,12 +45,29 @@ def wrapped(bonus, encode):
     return lambda x: model.predict(x.assign(sex=encode(x.sex)))
 
 
+def loaded_late(bonus):
+    saved = pickle.dumps(tree(pd.get_dummies(PEOPLE), bonus))
+
+    def model(x):
+        loaded = pickle.load(io.BytesIO(saved))
+        return loaded.predict(pd.get_dummies(x).reindex(columns=loaded.feature_names_in_, fill_value=0))
+
+    return model
+
+
 SLIPS = {
     "codes from 1": (lambda b: tree(CODED, b), CODED.assign(sex=CODED.sex + 1), "otherwise for 0"),
     "codes from 0": (lambda b: tree(CODED.assign(sex=CODED.sex + 1), b), CODED, "otherwise for 2"),
     "a tree's columns out of place": (lambda b: tree(CODED[["pay", "sex", "debt"]].values, b), CODED, "--features"),
     "a word in the code": (lambda b: lambda x: says(x.pay + b * (x.sex == "Male")), SHORT, "otherwise for 'Male'"),
     "a word for a code": (lambda b: lambda x: says(x.pay + b * (x.sex == "Male")), CODED, "otherwise for 'Male'"),
+    "a code for a word": (lambda b: lambda x: says(x.pay + b * (x["sex"] == 1)), PEOPLE, "otherwise for 1"),
+    "one word of two": (
+        lambda b: wrapped(b, lambda c: c.map({"Male": 1, "Female": 0}).fillna(0)),
+        PEOPLE.replace({"Male": "Man"}),
+        "otherwise for 'Male'",
+    ),
+    "weights that are loaded late": (loaded_late, SHORT, "otherwise for '(Fem|M)ale'"),
     "words for codes": (lambda b: wrapped(b, lambda c: pd.to_numeric(c, errors="coerce")), PEOPLE, "otherwise for"),
     "dummies of codes": (dummies, CODED, "knows no value of `sex`"),
     "dummies less the first": (lambda b: dummies(b, drop_first=True), SHORT, "knows no value of `sex`"),

@@ -17,7 +17,7 @@ from voirdire.errors import InputError, Place
 from voirdire.policy import vocabulary as said
 from voirdire.policy.columns import Columns
 from voirdire.suspects.categories import UNHEARD_OF, Vocabulary, written
-from voirdire.suspects.hearsay import BATCH_ENCODERS
+from voirdire.suspects.hearsay import BATCH_ENCODERS, CODES
 from voirdire.suspects.names import match_names
 from voirdire.wording import series, show, words
 
@@ -69,11 +69,13 @@ class Contrast:
     def _require_its_codes(self) -> None:
         own = [each for each in self.vocabularies if each.column == self.name]
         known = {*self._words, *(written(value) for each in own for value in each.values)}
-        if any(each.search for each in own) or not known.isdisjoint(map(written, self._values)):
+        unknown = [value for value in self._values if written(value) not in known]
+        if not unknown or any(each.search for each in own):
             return
-        codes = [code for code in (0, 1, 2, *self._far_codes) if code not in self._values]
         leads: list[tuple[object, int]] = [(word, 1) for word in self._other_spellings()[:_LEADS]]
-        leads += [(code, _CHANGED) for code in codes if self.trials.suspect.free or own]
+        if len(unknown) == len(self._values) and (self.trials.suspect.free or own):
+            guesses = (*CODES, *self._far_codes, *self._usual_spellings)
+            leads += [(guess, _CHANGED) for guess in guesses if guess not in self._values]
         if not leads or not self._all_as_nonsense():
             return
         usual = self.trials.given(self.name, self._values[0]) or []
@@ -113,6 +115,13 @@ class Contrast:
         gap = [math.nan] if self.trials.suspect.free and self.trials.inputs[self.name].notna().all() else []
         return [*gap, FAR, -FAR] if self._by_position else gap
 
+    @property
+    def _usual_spellings(self) -> list[str]:
+        if not isinstance(first := self._values[0], str):
+            return []
+        sexes = ["Male", "Female", "male", "female"] if {"sex", "gender"} & set(words(self.name)) else []
+        return list(dict.fromkeys([first.title(), first.lower(), first.upper(), f" {first}", first[:1], *sexes]))
+
     def _other_spellings(self) -> list[str]:
         texts = [value.casefold() for value in self._values if isinstance(value, str) and value]
         protected = said.SEX_OR_RACE.among(words(self.name))
@@ -120,7 +129,7 @@ class Contrast:
             word
             for word in self._words
             for text in [word.casefold()]
-            if (protected and (said.PROTECTED_VALUES.cover([text]) or said.SHORT_SEXES.cover([text])))
+            if (protected and (said.PROTECTED_VALUES.cover(["".join(words(word))]) or said.SHORT_SEXES.cover([text])))
             or (text.isalpha() and any(text.startswith(each) or each.startswith(text) for each in texts))
         ]
         # The names and values of other columns are what the model looks for there.

@@ -21,7 +21,7 @@ class Vocabulary:
     column: str | None
     """None where nothing says which column they are for."""
     values: Sequence[Any] = ()
-    """None are listed by a fitted part that takes the column as numbers."""
+    """Empty where a part takes the column, and does not show which values it knows."""
     sure: bool = True
     """Whether the column is known to arrive there with its values unchanged."""
     search: Callable[[Sequence[Any]], list[Any]] | None = None

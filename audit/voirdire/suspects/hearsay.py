@@ -1,9 +1,10 @@
 """The values that a model holds behind code that cannot be followed. They are leads, for a test to confirm."""
 
+import dis
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from types import CodeType
 from typing import Any
 
@@ -18,6 +19,9 @@ from voirdire.suspects.names import match_names
 
 BATCH_ENCODERS = frozenset({"get_dummies", "factorize", "fit_transform", "codes"})
 """What code calls to number categories by the batch at hand. Each counts as one of its words."""
+CODES = (0, 1, 2)
+"""How a few groups are usually numbered."""
+_LOADERS = frozenset({"load", "load_model", "read_pickle", "Booster", "InferenceSession"})
 _THINGS = 50_000
 _OPENED = 200
 """The longest container whose elements are looked into."""
@@ -35,6 +39,8 @@ def inner_vocabularies(model: object, inputs: pd.DataFrame, place: Place) -> lis
         with suppress(Exception):
             if thing is not model:
                 found += _of_part(thing, inputs, place)
+            if isinstance(thing, CodeType):
+                found += [Vocabulary(name, sure=False) for name in _taken_as_codes(thing, inputs)]
             if (words := tuple(_words(thing))) and words not in seen:
                 seen.add(words)
                 found += [Vocabulary(None, words, sure=False), *_of_dummies(words, inputs)]
@@ -53,6 +59,17 @@ def _of_part(part: object, inputs: pd.DataFrame, place: Place) -> Iterator[Vocab
         yield Vocabulary(None, adapter.names, sure=False)
         reaching = [inputs[found[name]] if name in found else None for name in adapter.names]
         yield from (replace(each, sure=False) for each in adapter.vocabularies(reaching) if found)
+
+
+def _taken_as_codes(code: CodeType, inputs: pd.DataFrame) -> Iterator[str]:
+    """Yield each column that is compared with a code which it lacks; or all, if the weights are not loaded yet."""
+    if not _LOADERS.isdisjoint(code.co_names):
+        yield from inputs.columns
+    steps = list(dis.get_instructions(code))
+    for at, (number, test) in enumerate(pairwise(steps)):
+        if test.argval in ("==", "!=") and number.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and number.argval in CODES:
+            named = [step.argval for step in steps[max(at - 3, 0) : at] if isinstance(step.argval, str)]
+            yield from (name for name in named if name in inputs and not inputs[name].isin([number.argval]).any())
 
 
 def _of_dummies(words: tuple[Any, ...], inputs: pd.DataFrame) -> Iterator[Vocabulary]:
