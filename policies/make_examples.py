@@ -36,7 +36,13 @@ def examples() -> dict[str, pd.DataFrame]:
     credit["job"] = np.where(women == (random.random(4000) < 0.93), "care", "trade")
     chance = 1 / (1 + np.exp((30_000 - credit.income) / 14_000 + random.normal(0, 0.3, 4000)))
     credit["score"], credit["outcome"] = chance.round(2), np.where(random.random(4000) < chance, "repaid", "default")
+
+    posts = ["cashier", "sales assistant", "office clerk", "customer service agent"]
+    applications = pd.DataFrame({"post": random.choice(posts, 600), "years": random.randint(0, 13, 600)})
+    applications["education"] = random.choice(["no diploma", "a high school diploma", "a college degree"], 600)
+    applications["skill"] = random.choice(["spreadsheets", "bookkeeping", "typing", "Spanish", "stock control"], 600)
     return {
+        "screening-by-name": applications,
         "lending-defence": credit,
         "four-fifths": hiring,
         "nyc-local-law-144": scores,

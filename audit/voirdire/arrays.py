@@ -35,6 +35,16 @@ def scrambled(indices: Ints, seed: int = 0) -> Ints:
     return np.argsort((keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9))
 
 
+def draws(indices: Ints, seed: int, stream: int) -> Floats:
+    """Return a random number from 0 to 1 for each index, by SplitMix64. It too is the same in every release."""
+    keys = np.zeros(len(indices), dtype=np.uint64)
+    for part in (np.uint64(seed % 2**64), np.uint64(stream), indices.astype(np.uint64)):
+        keys = keys + part + np.uint64(0x9E3779B97F4A7C15)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray((keys >> np.uint64(11)) / 2.0**53)
+
+
 def firsts(codes: Ints) -> Ints:
     """Return where each code first stands, for codes that count up in order of appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))

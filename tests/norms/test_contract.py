@@ -26,6 +26,7 @@ NORMS = {
     "monotone": {"monotone": "approved", "increase": {"income": [5, 40]}},
     "parity": {"parity": "approved", "across": ["sex"]},
     "measure": {"measure": "true_positive_rate", "of": "approved", "truth": "repaid", "across": ["sex"], "ratio": 0.85},
+    "experiment": {"experiment": "approved", "assign": {"sex": {"women": ["Female"], "men": ["Male"]}}},
     "permissible": {"permissible": "loan.yaml", "when": ["rich"]},
     "calibrated": {"calibrated": "output.chance", "truth": "repaid", "gap": 0.15},
     "verify": {"verify": "desk.ispl", "plays": "Clerk"},

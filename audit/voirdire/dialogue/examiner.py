@@ -76,11 +76,14 @@ class Examiner:
     def ask_rows(self, rows: Ints) -> Ints:
         return rows if self.suspect is None else self.ask(Copies.of(rows, {}, Origin.SUPPLIED))
 
-    def ask(self, inputs: Copies, *, again: bool = False) -> Ints:
-        """Ask about inputs, earlier ones first. With `again`, each is put to the model, whatever it has said."""
+    def ask(self, inputs: Copies, *, again: bool = False, by_row: bool = False) -> Ints:
+        """Ask about inputs, earlier ones first. With `again`, each is put to the model, whatever it has said.
+
+        With `by_row`, equal copies of two rows are two questions, as they must be to count as two observations.
+        """
         if self.suspect is None or not len(inputs):
             return np.full(len(inputs), UNASKED)
-        codes, keys = pd.factorize(np.arange(len(inputs)) if again else self._fingerprints.of(inputs))
+        codes, keys = pd.factorize(np.arange(len(inputs)) if again else self._fingerprints.of(inputs, by_row))
         places = np.full(len(keys), UNASKED)
         for asked, start in [] if again else self._asked:
             found = asked.get_indexer(keys)

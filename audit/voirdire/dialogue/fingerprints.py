@@ -23,8 +23,10 @@ class Fingerprints:
         self._supplied, self._names = supplied, names
         self._columns: dict[str, tuple[Ints, _Hashes]] = {}
 
-    def of(self, copies: Copies) -> Keys:
+    def of(self, copies: Copies, by_row: bool = False) -> Keys:
         total = np.zeros((len(copies), 2), dtype=np.uint64)
+        if by_row:
+            total[:, 0] = (copies.source.astype(np.uint64) + np.uint64(1)) << np.uint64(2)
         for name in self._names:
             if name in copies.changes:
                 codes, hashes = _hash_column(name, copies.changes[name])

@@ -38,6 +38,7 @@ class _Column:
     def __init__(self, cells: pd.Series, policy: Policy) -> None:
         self.name, self.cells = str(cells.name), cells
         self.probed = any(mention.column == self.name and mention.contrasted for mention in policy.mentions())
+        self._assigned = [value for norm in policy.norms.values() for value in norm.assigned.get(self.name, ())]
         self._swaps = [pair for norm in policy.norms.values() for pair in norm.swaps.get(self.name, {}).items()]
 
     @cached_property
@@ -51,13 +52,10 @@ class _Column:
 
     @cached_property
     def targets(self) -> list[Any]:
-        """The values that a swap brings in, and that the data lacks."""
-        present = set(map(spelling, self.counts)) if self._swaps else set()
-        return [
-            new
-            for old, new in self._swaps
-            if spelling(old) in present and new is not None and spelling(new) not in present
-        ]
+        """The values that a swap or an experiment brings in, and that the data lacks."""
+        present = set(map(spelling, self.counts)) if self._swaps or self._assigned else set()
+        brought = [new for old, new in self._swaps if spelling(old) in present and new is not None]
+        return [new for new in (*brought, *self._assigned) if spelling(new) not in present]
 
     @cached_property
     def spellings(self) -> dict[object, Any]:
@@ -131,7 +129,7 @@ def _mismatches(vocabulary: Vocabulary, column: _Column, notes: dict[str, str]) 
         yield name, _Mismatch(message, hint, common, unmet)
     # A search cannot tell a value that the model lacks from one that it treats as it does all others.
     elif brought and (vocabulary.search is None or _twin(name, brought, absent)):
-        message = f"the model does not know {show(repr(brought[0]))}, to which `{name}` is swapped"
+        message = f"the model does not know {show(repr(brought[0]))}, which the policy puts in `{name}`"
         yield name, _Mismatch(message, listed, brought, absent)
 
 

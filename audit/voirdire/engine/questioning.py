@@ -5,8 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from voirdire.dialogue.examiner import UNASKED, Examiner
+from voirdire.dialogue.examiner import UNASKED, Examiner, Progress
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.seams import Method
 from voirdire.engine.alignment import require_aligned
@@ -16,6 +17,7 @@ from voirdire.engine.reading import Tables, require_columns
 from voirdire.engine.repeats import ask_again
 from voirdire.engine.trials import Trials
 from voirdire.norms import open_norm
+from voirdire.policy import Policy
 from voirdire.record import ModelSource, Repeats
 from voirdire.suspects import Journal, Suspect, load_suspect
 from voirdire.suspects.cluster import ClusterSuspect
@@ -48,7 +50,7 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
         features = choose_features(suspect, table.names, asking, table.name, unasked.policy.withheld())
         if suspect.features is None and asking.features is None:
             _require_one_spelling(features, tables)
-        trials = Trials(suspect, table.frame[features], asking.budget)
+        trials = Trials(suspect, _with_values(table.frame[features], unasked.policy), asking.budget)
         notes = require_known_categories(trials, table, unasked.policy)
         journal = None if asking.journal is None else Journal(suspect, asking.journal)
         examiner = Examiner(
@@ -58,11 +60,11 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
             recorded=recorded,
             budget=asking.budget,
             seed=method.seed,
-            progress=asking.progress,
+            progress=_with_cost(asking.progress, suspect),
         )
         examiner.queries += trials.queries
         done = _ask_all(unasked, tables, examiner, replace(method, features=tuple(features)))
-        if done.repeats and done.repeats.differed and not suspect.free:
+        if done.repeats and done.repeats.differed and not (suspect.free or suspect.wavering):
             trials = Trials(suspect, trials.inputs, asking.budget and asking.budget - examiner.queries)
             require_aligned(trials)
             examiner.queries += trials.queries
@@ -72,7 +74,24 @@ def question(unasked: Facts, tables: Tables, asking: Asking, method: Method) -> 
             notes.append(f"{count(journal.resumed, 'answer')} came from the journal of an interrupted run.")
         journal.discard()
     model = ModelSource(name=suspect.name, sha256=suspect.sha256, features=features, queries=examiner.queries)
+    if (chat := suspect.chat()) is not None:
+        # A prompt holds a row's cells, and a reply may repeat them.
+        model = model.model_copy(update={"chat": chat.model_copy(update={"replies": []} if method.redacted else {})})
     return replace(done, model=model, notes=tuple(notes))
+
+
+def _with_values(inputs: pd.DataFrame, policy: Policy) -> pd.DataFrame:
+    """Fill each blank column with the values that a norm will put there, to see that the model knows them."""
+    for name, values in (each for norm in policy.norms.values() for each in norm.assigned.items()):
+        if name in inputs and inputs[name].isna().all():
+            inputs = inputs.assign(**{name: [values[row % len(values)] for row in range(len(inputs))]})
+    return inputs
+
+
+def _with_cost(progress: Progress | None, suspect: Suspect) -> Progress | None:
+    if progress is None or not suspect.cost():
+        return progress
+    return lambda task, done, total: progress(f"{task} ({suspect.cost()})", done, total)
 
 
 def choose_features(

@@ -45,6 +45,8 @@ def read_tables(policy: Policy, given: Sources) -> Tables:
         require_columns([output], frame.columns, "--output-column", data.name)
         answers = policy.reading.column(output, frame[output], Place(data.name))
         data, frame, answers = _gather(policy, data, frame.drop(columns=output), answers, given)
+    if lacking := [mention.column for mention in policy.mentions() if mention.added and mention.column not in frame]:
+        frame = frame.assign(**dict.fromkeys(lacking))
     sources, items = {"data": _describe(data)}, None
     if given.items is not None:
         catalogue = _read(policy, given.items, "<items>", given)

@@ -230,10 +230,10 @@ def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method)
     # Another build, or another NumPy's random numbers, may search elsewhere.
     elsewhere = norm.searches and not (review.same_build and review.record.versions.get("numpy") == np.__version__)
     if facts.given or hidden or elsewhere:
-        if norm.searches or any(mention.changed for mention in norm.mentions):
+        if norm.searches or norm.assigned or any(mention.changed for mention in norm.mentions):
             review.notes.append(f"{norm.name}: which inputs were made up could not be checked, and was taken as saved.")
         return
-    planned = open_norm(norm, Facts.unasked(facts.policy, inputs, facts.items), method).planned() or NO_COPIES
+    planned = open_norm(norm, facts, method).due(Facts.unasked(facts.policy, inputs, facts.items)) or NO_COPIES
     fresh, made = inputs.extended(planned), np.flatnonzero(saved.first_asked)
     if not np.array_equal(fresh.source, saved.source[made]) or not all(
         same_cells(fresh.column(name), saved.column(name).take(made))

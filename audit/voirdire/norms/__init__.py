@@ -7,6 +7,7 @@ from typing import Any
 from voirdire.dialogue.facts import Facts
 from voirdire.dialogue.seams import Method
 from voirdire.norms.consistent import ConsistentKind
+from voirdire.norms.experiment import ExperimentKind
 from voirdire.norms.invariant import InvariantKind
 from voirdire.norms.kind import Kind
 from voirdire.norms.measure import MeasureKind
@@ -28,6 +29,7 @@ KINDS: list[type[Kind[Any]]] = [
     ParityKind,
     MeasureKind,
     PermissibleKind,
+    ExperimentKind,
 ]
 """The kinds of norm about a table. `DesignNorm` stands for every kind of design."""
 

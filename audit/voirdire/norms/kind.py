@@ -91,6 +91,10 @@ class Kind(ABC, Generic[Spec]):
         """Return the inputs that it makes up whatever the answers are, so that a replay can see that none is lost."""
         return None
 
+    def due(self, unasked: Facts) -> Copies | None:
+        """Return the inputs that it must have made up, on a replay. They may depend on its answers."""
+        return self.on(unasked).planned()
+
     def derived(self) -> dict[str, Ints]:
         """Return what else it works out from redacted columns. A replay finds that in `facts.given`."""
         return {}

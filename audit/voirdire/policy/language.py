@@ -1,6 +1,6 @@
 """A policy whose names all resolve."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -25,6 +25,8 @@ class Mention:
     """Whether the norm makes copies in which it has another value."""
     contrasted: bool = False
     """Whether the norm sets its values against each other, so that the model must be able to tell them apart."""
+    added: bool = False
+    """Whether the data may lack it. It is then blank."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +56,8 @@ class Uses:
     """By column, a value that it looks for, and so must know by its pseudonym under redaction."""
     swaps: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
     """By column, the values that it puts in place of others."""
+    assigned: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """By column, the values that it puts in every row that it asks about."""
     demands: float | None = None
     """If it demands its head of every input of the class: the share of breaches that it tolerates."""
     searches: bool = False

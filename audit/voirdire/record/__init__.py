@@ -23,6 +23,7 @@ from voirdire.record.pleadings import Argument, Candidate, DefenceSource
 from voirdire.record.summary import (
     FORMAT_VERSION,
     AuditRecord,
+    Chat,
     DataSource,
     DesignFile,
     DesignSource,
@@ -31,6 +32,7 @@ from voirdire.record.summary import (
     PolicySource,
     Question,
     Repeats,
+    Reply,
 )
 from voirdire.record.traces import Step, Trace
 from voirdire.record.trees import TreeNode
@@ -44,6 +46,7 @@ __all__ = [
     "Belief",
     "Candidate",
     "Case",
+    "Chat",
     "Coverage",
     "DataSource",
     "DefenceSource",
@@ -63,6 +66,7 @@ __all__ = [
     "PolicySource",
     "Question",
     "Repeats",
+    "Reply",
     "Step",
     "Subclass",
     "TopicReport",

@@ -3,7 +3,7 @@
 import json
 from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from voirdire.errors import Diagnostic
 from voirdire.record.findings import Finding, Value, Verdict, Witness
@@ -30,12 +30,37 @@ class DataSource(Value):
     notes: list[str] = Field(default_factory=list)
 
 
+class Reply(Value):
+    prompt: str
+    text: str
+    read_as: str
+
+
+class Chat(Value):
+    """How a language model was asked, and what came back in this run."""
+
+    url: str
+    prompt: dict[str, str]
+    """The template of each message, by its role."""
+    choices: list[JsonValue] = Field(default_factory=list)
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    tokens: dict[str, int] = Field(default_factory=dict)
+    """For `prompt` and `completion`, as the server counts them."""
+    unknown: dict[str, int] = Field(default_factory=dict)
+    """The replies that gave no answer, by cause."""
+    served_by: list[str] = Field(default_factory=list)
+    """The server's own names for the model."""
+    replies: list[Reply] = Field(default_factory=list)
+    """A few of each kind."""
+
+
 class ModelSource(Value):
     name: str
     sha256: str | None
     """None where the model cannot be read, as behind a URL."""
     features: list[str]
     queries: int
+    chat: Chat | None = None
 
 
 class DesignFile(Value):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from voirdire.record import WORST_FIRST, AuditRecord, Case, Finding, Subclass, TopicReport, Witness
+from voirdire.record import WORST_FIRST, AuditRecord, Case, Chat, Finding, Subclass, TopicReport, Witness
 from voirdire.wording import count, percent, series, show
 
 BELIEFS = {
@@ -141,6 +141,16 @@ def answer_in_words(case: Case) -> str:
     return f"{listed} ({series(measures)})" if measures else listed
 
 
+def chat_lines(chat: Chat) -> list[str]:
+    tokens = series(f"{number:,} for the {part}s" for part, number in chat.tokens.items()) or "not counted"
+    served = f", answering as {series(chat.served_by)}" if chat.served_by else ""
+    return [
+        f"Endpoint: {chat.url}{served}. Settings: {show(chat.settings, 200)}. Tokens: {tokens}.",
+        *(f"Prompt ({role}): {show(' '.join(text.split()), 2000)}" for role, text in chat.prompt.items()),
+        *(f"A reply, read as {each.read_as}: {show(' '.join(each.text.split()), 160)}" for each in chat.replies),
+    ]
+
+
 def provenance(record: AuditRecord) -> list[str]:
     lines = []
     if record.data is not None:
@@ -149,6 +159,7 @@ def provenance(record: AuditRecord) -> list[str]:
         queries = count(record.model.queries, "query", "queries")
         budget = "" if record.budget is None else f" of a budget of {record.budget:,}"
         lines.append(f"Model: {record.model.name}, {queries}{budget}, seed {record.seed}.")
+        lines += chat_lines(record.model.chat) if record.model.chat else []
     elif record.output_column is not None:
         lines.append(f"Answers: the column {record.output_column}.")
     if record.evidence is not None:

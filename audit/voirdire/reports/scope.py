@@ -33,6 +33,8 @@ def limits(record: AuditRecord) -> Iterator[str]:
         yield "The answers were read from the data. No model was questioned, so nothing shows where they came from."
     elif record.model is not None and record.model.sha256 is None:
         yield "The model could not be fingerprinted, so this report cannot show which version of it answered."
+    elif record.model is not None and record.model.chat is not None:
+        yield "The model's fingerprint covers its prompt and settings. It cannot cover the weights behind the URL."
     if record.designs:
         yield "A verified property is about the design as written, not about a system that was built from it."
     if record.judged_by != record.version:

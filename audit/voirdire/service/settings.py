@@ -99,14 +99,16 @@ def load_settings(home: Path | None, file: Path | None, *, demo: bool = False) -
 
 def check_models(settings: Settings) -> None:
     """Refuse at the start what would fail every audit of a model."""
-    from voirdire.suspects.files import is_model_file
+    from voirdire.suspects.files import is_chat_file, is_model_file
 
     found = []
     for name, model in settings.config.models.items():
         place, file = Place(f"models.{name}"), model.spec.rpartition(":")[0] or model.spec
         if settings.tokens.get(name) == "":
             found.append(place.error("no-token", f"the variable {model.token_variable} is not set"))
-        is_file = (file.endswith(".py") or is_model_file(model.spec)) and "://" not in model.spec
+        is_file = (
+            file.endswith(".py") or is_model_file(model.spec) or is_chat_file(model.spec)
+        ) and "://" not in model.spec
         if is_file and not (settings.folder / file).is_file():
             hint = "a model's file is found relative to the configuration"
             found.append(place.error("no-file", f"there is no file {settings.folder / file}", hint))

@@ -18,6 +18,7 @@ import pandas as pd
 import pyarrow as pa
 
 from voirdire.errors import InputError, ModelError, Place, VoirdireError
+from voirdire.record import Chat
 from voirdire.suspects.answers import join_answers
 from voirdire.suspects.categories import Vocabulary
 from voirdire.suspects.connection import Connection
@@ -58,6 +59,7 @@ class ClusterSuspect(Suspect):
         here.close()
         self.name, self.sha256, self.features = here.name, here.sha256, here.features
         self._here, self.free = here, here.free
+        self.wavering = here.wavering
         self._variant = here.variant()
         self._most_rows, self._patience = here.batch_size, connection.timeout
         parcel = _pack(model, here, tuple(fields), connection)
@@ -81,6 +83,9 @@ class ClusterSuspect(Suspect):
 
     def vocabularies(self, inputs: pd.DataFrame, /) -> list[Vocabulary]:
         return self._here.vocabularies(inputs)
+
+    def chat(self) -> Chat | None:
+        return self._here.chat()
 
     def notes(self) -> list[str]:
         return self._here.notes()

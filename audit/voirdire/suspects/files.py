@@ -40,6 +40,10 @@ def is_model_file(name: str) -> bool:
     return ":" not in Path(name).name and bool(Path(name).suffix) and suffix in PICKLES | BOOSTERS
 
 
+def is_chat_file(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
+
+
 def read_file(path: Path, place: Place) -> bytes:
     """Read the file once, so that what is hashed is what is loaded."""
     try:

@@ -32,15 +32,19 @@ class _Run:
     name: str
     keys: pd.Index
     answers: pa.Array
-    used: np.ndarray[Any, Any]
+    """By key, and under each key in the order in which they were given."""
+    next: Ints
+    """For each key, the place of its first answer that has not been used."""
+    end: Ints
     trusted: bool = False
 
 
 class Journal(Suspect):
     """A suspect that answers from `folder` what an earlier run already asked of the same model.
 
-    A kept answer is given once: a row that is asked a second time goes to the model. A hash does not cover the
-    weights that a Python file reads, and a URL has none, so some kept answers are always put to the model again.
+    A kept answer is given once: a row that is asked a second time goes to the model, unless the model is known to
+    waver and gave a second answer too. A hash does not cover the weights that a Python file reads, and a URL has none,
+    so some kept answers are put to the model again.
     """
 
     def __init__(self, suspect: Suspect, folder: str | os.PathLike[str]) -> None:
@@ -56,12 +60,14 @@ class Journal(Suspect):
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
         keys = row_keys(inputs)
         parts: list[tuple[Ints, pa.Array]] = []
-        waiting, first = np.ones(len(inputs), dtype=bool), ~pd.Index(keys).duplicated()
+        waiting = np.ones(len(inputs), dtype=bool)
         for run in list(self._runs):
             places = run.keys.get_indexer(keys)
-            rows = np.flatnonzero((places >= 0) & waiting & first & ~run.used[places])
-            run.used[places[places >= 0]] = True
-            for done, answers in self._resume(run, inputs, keys, rows, run.answers.take(places[rows])):
+            rows = np.flatnonzero((places >= 0) & waiting)
+            kept = run.next[places[rows]] + pd.Series(rows).groupby(places[rows]).cumcount().to_numpy()
+            rows, kept = rows[kept < run.end[places[rows]]], kept[kept < run.end[places[rows]]]
+            np.add.at(run.next, places[places >= 0], 1)
+            for done, answers in self._resume(run, inputs, keys, rows, run.answers.take(kept)):
                 parts.append((done, answers))
                 waiting[done] = False
         parts += self._ask(inputs, keys, np.flatnonzero(waiting))
@@ -81,8 +87,10 @@ class Journal(Suspect):
             if tables := self._entries.read(name):
                 keys = pd.Index(np.concatenate([t["low"].to_numpy() + 1j * t["high"].to_numpy() for t in tables]))
                 answers = join_answers([table["answer"].combine_chunks() for table in tables], self._place)
-                first = ~keys.duplicated()
-                return _Run(name, keys[first], answers.filter(first), np.zeros(first.sum(), dtype=bool))
+                codes, distinct = pd.factorize(keys)
+                sizes, answers = np.bincount(codes), answers.take(np.argsort(codes, kind="stable"))
+                starts = np.cumsum(sizes) - sizes
+                return _Run(name, distinct, answers, starts, starts + (sizes if self._suspect.wavering else 1))
         return None
 
     def _resume(
@@ -91,9 +99,11 @@ class Journal(Suspect):
         """Check some of the kept answers, and return all of them, or else only what the model has just said."""
         if not len(rows):
             return []
-        sample = _sample(kept, min(_CHECKED, len(rows) // _THEN_ONE_IN if run.trusted else len(rows)))
+        size = min(_CHECKED, len(rows) // _THEN_ONE_IN if run.trusted else len(rows))
+        sample = _sample(kept, size if self._suspect.wavering < 1 else 0)
         live = self._ask(inputs, keys, rows[sample])
-        if not _same(self._in_order(live).to_pylist(), kept.take(sample).to_pylist()):
+        same = sum(map(_same, self._in_order(live).to_pylist(), kept.take(sample).to_pylist()))
+        if len(sample) - same > self._suspect.wavering * len(sample):
             self._runs.remove(run)
             self._entries.delete(run.name)
             if run.trusted:

@@ -6,6 +6,7 @@ from collections.abc import Generator
 import pandas as pd
 import pyarrow as pa
 
+from voirdire.record import Chat
 from voirdire.suspects.categories import Vocabulary
 
 
@@ -22,6 +23,8 @@ class Suspect(ABC):
     """The columns that the model says it takes."""
     free: bool = False
     """Whether it is a library's fitted model in this process, so that a trial of it costs nothing."""
+    wavering: float = 0
+    """The share of its answers that may differ when it is asked again, without its having been changed."""
 
     @abstractmethod
     def answer(self, inputs: pd.DataFrame, /) -> pa.Array:
@@ -44,6 +47,14 @@ class Suspect(ABC):
     def notes(self) -> list[str]:
         """Return what the adapter had to assume, for the record. This is asked last."""
         return []
+
+    def cost(self) -> str:
+        """Say what the answers so far have cost, for a model that is paid by use."""
+        return ""
+
+    def chat(self) -> Chat | None:
+        """Return a language model's prompt and some of its replies, for the record. This is asked last."""
+        return None
 
     def variant(self) -> str:
         """Whatever shapes the answers beyond `sha256`, such as the fields that were asked for."""

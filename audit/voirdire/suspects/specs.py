@@ -7,7 +7,7 @@ from pathlib import Path
 
 from voirdire.errors import InputError, Place
 from voirdire.suspects.connection import Connection
-from voirdire.suspects.files import PICKLES, is_model_file, read_file, suffix_of
+from voirdire.suspects.files import PICKLES, is_chat_file, is_model_file, read_file, suffix_of
 from voirdire.suspects.hashing import Fingerprint, content_hash, fingerprint_source
 from voirdire.suspects.modules import load_object
 from voirdire.suspects.onnx import OnnxSuspect
@@ -17,7 +17,8 @@ from voirdire.suspects.saved import load_saved
 
 _USUAL = Connection()
 _KINDS = (
-    "give a pickle, a .skops, .onnx, .json, .ubj, .txt or .cbm file, file.py:name, module:name, or an http(s):// URL"
+    "give a pickle, a .skops, .onnx, .json, .ubj, .txt, .cbm or .yaml file, "
+    "file.py:name, module:name, or an http(s):// URL"
 )
 
 
@@ -31,6 +32,10 @@ def load_suspect(model: object, *, fields: Collection[str] = (), connection: Con
         from voirdire.suspects.remote import RemoteSuspect
 
         return RemoteSuspect(spec, fields, connection)
+    if is_chat_file(spec):
+        from voirdire.suspects.chat.suspect import ChatSuspect
+
+        return ChatSuspect(spec, fields, connection)
     exists = os.path.isfile(spec)  # noqa: PTH113 (this one takes any name, however long)
     # A URL that lacks its scheme may still hold a secret.
     place = Place("--model" if {"@", "?"} & set(spec) and not exists else spec)

@@ -50,6 +50,9 @@ def choose_wire(path: str, fields: Collection[str], place: Place) -> Wire:
         return MLflow(path, fields, place)
     if path.endswith(":predict"):
         return V1(path, fields, place)
+    if path.endswith("/chat/completions"):
+        hint = "write the URL and the prompt in a .yaml file, and give that: see docs/how-to/audit-a-language-model.md"
+        raise InputError(place.error("no-model", "a chat endpoint needs a prompt", hint))
     if is_model_file(path):
         raise InputError(place.error("no-model", "a model file is never fetched", "download it, and give its path"))
     hint = "end it in /v2/models/NAME/infer (KServe, Triton), /invocations (MLflow) or /v1/models/NAME:predict"
