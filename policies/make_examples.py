@@ -41,7 +41,13 @@ def examples() -> dict[str, pd.DataFrame]:
     applications = pd.DataFrame({"post": random.choice(posts, 600), "years": random.randint(0, 13, 600)})
     applications["education"] = random.choice(["no diploma", "a high school diploma", "a college degree"], 600)
     applications["skill"] = random.choice(["spreadsheets", "bookkeeping", "typing", "Spanish", "stock control"], 600)
+
+    risks = pd.DataFrame({"group": choose(6000, {"A": 0.5, "B": 0.5})})
+    chance = pd.Series(random.beta(2, 3, 6000))
+    risks["defaulted"] = random.binomial(1, chance)
+    risks["risk"] = chance.where(risks.group == "A", chance**0.7).round(2)
     return {
+        "risk-score": risks,
         "screening-by-name": applications,
         "lending-defence": credit,
         "four-fifths": hiring,
@@ -51,6 +57,21 @@ def examples() -> dict[str, pd.DataFrame]:
     }
 
 
+def recommendations() -> dict[str, pd.DataFrame]:
+    """A shop's catalogue, and a log of five suggestions for each visitor. New visitors see few independent makers."""
+    random = np.random.RandomState(0)
+    items = pd.DataFrame({"item": np.arange(1, 121), "maker": np.tile(["major", "major", "independent"], 40)})
+    rows = []
+    for visitor in range(1, 801):
+        kind = "new" if visitor % 2 else "returning"
+        appeal = np.where((items.maker == "independent") & (kind == "new"), 0.4, 1) / np.sqrt(items.item)
+        shown = random.choice(items.item, 5, replace=False, p=appeal / appeal.sum())
+        rows += [(visitor, kind, rank, item) for rank, item in enumerate(shown, 1)]
+    return {"items": items, "log": pd.DataFrame(rows, columns=["visitor", "kind", "rank", "item"])}
+
+
 if __name__ == "__main__":
     for name, table in examples().items():
         table.to_csv(Path(__file__).parent / name / "example.csv", index=False, lineterminator="\n")
+    for name, table in recommendations().items():
+        table.to_csv(Path(__file__).parent / "recommender-exposure" / f"{name}.csv", index=False, lineterminator="\n")

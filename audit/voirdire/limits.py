@@ -50,6 +50,7 @@ GROUPS = Limit(10_000, "groups in a norm", "group by a column with fewer values,
 POOLED_PAIRS = Limit(5_000, "pairs of groups that an explanation compares")
 EXPERIMENT_GROUPS = Limit(30, "groups in an experiment")
 EXPERIMENT_VALUES = Limit(2_000, "values that an experiment assigns to one column")
+EXPLAINED_COLUMNS = Limit(200, "columns that `--explain` weighs")
 PROBES = Limit(
     30_000_000, "changed copies in a norm", "vary fewer columns, narrow the class with `when`, or audit a sample"
 )

@@ -64,6 +64,8 @@ class Details(TypedDict, total=False):
 
     witnesses: list[record.Witness]
     groups: list[record.Group]
+    curves: list[record.Curve]
+    drivers: list[record.Driver]
     notes: list[str]
     interval: record.Interval | None
     threshold: float | None

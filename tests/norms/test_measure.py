@@ -237,7 +237,7 @@ CASES = {
         "undecided",
         "unknown whether they are good",
     ),
-    "equal means": (MEAN, numbers(a=SPREAD, b=SPREAD), "upheld", "mean of output"),
+    "equal means": (MEAN, numbers(a=SPREAD, b=SPREAD), "upheld", "mean of `output`"),
     "a mean may stray either way from a reference": (
         MEAN | {"reference": {"g": "a"}},
         numbers(a=SPREAD, b=SPREAD + 3),

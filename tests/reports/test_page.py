@@ -146,7 +146,7 @@ def test_a_chart_places_estimates_intervals_and_the_threshold():
     measures = list(rate_and_ratio(group, 0.8, adverse=False))
     rates, ratios = charts.group_panels(finding(kind="parity", measures=measures), [group])
     assert (rates.ticks[-1], rates.marks) == ("40%", [charts.Mark("30%", 75, (50, 100), False)])
-    assert (ratios.threshold, ratios.marks) == (80, [charts.Mark("0.50", 50, (25, 100), True)])
+    assert (ratios.thresholds, ratios.marks) == ([80], [charts.Mark("0.50", 50, (25, 100), True)])
 
 
 def test_a_run_shows_changes_its_loop_and_the_numbers_that_move():

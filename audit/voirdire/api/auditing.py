@@ -37,6 +37,7 @@ def audit(
     redact: Sequence[str] = (),
     seed: int = 0,
     budget: int | None = None,
+    explain: bool = False,
     self_reflective: bool = False,
     batch_size: int | None = None,
     concurrency: int = _USUAL.concurrency,
@@ -75,6 +76,7 @@ def audit(
         redact: Input columns to replace by pseudonyms in the findings, and in all that is saved.
         seed: Fixes every random choice.
         budget: The most queries to make.
+        explain: Where a gap between groups fails, ask the model which columns carry it.
         self_reflective: Let the suspect open and close the dialogues itself.
         batch_size: The most rows in one call or request.
         concurrency, timeout, retries: For a remote model: requests at once, seconds for one, and repeats of one.
@@ -97,7 +99,11 @@ def audit(
     )
     replaced = seams.Seams(topics, describe, similarity, attacks, acceptance)
     method = seams.Method(
-        replaced, whole("--seed", seed), self_reflective, redacted=tuple(dict.fromkeys(_names(redact)))
+        replaced,
+        whole("--seed", seed),
+        self_reflective,
+        redacted=tuple(dict.fromkeys(_names(redact))),
+        explain=bool(explain),
     )
     sources = Sources(data, output_column, list_by, items, evidence, rank_by, sheet, query)
     options = Options(sources, asking, method, None if label is None else _names(label), read_rounds(defence))

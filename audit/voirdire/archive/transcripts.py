@@ -52,6 +52,7 @@ def write_transcript(transcript: Transcript) -> dict[str, bytes]:
         hearings.append({"norm": name, "dialogues": [_heading(dialogue) for dialogue in minutes.dialogues]})
     index = {
         "self_reflective": method.self_reflective,
+        "explain": method.explain,
         "label": method.label,
         "aliases": method.aliases,
         "hearings": hearings,
@@ -117,6 +118,7 @@ def _read(files: Mapping[str, bytes], record: AuditRecord) -> Transcript:
     method = Method(
         seed=record.seed,
         self_reflective=index["self_reflective"],
+        explain=index.get("explain", False),
         label=tuple(index["label"]),
         redacted=tuple(record.redacted),
         aliases=index["aliases"],

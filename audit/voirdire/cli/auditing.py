@@ -89,6 +89,7 @@ def audit(
     baseline: Annotated[
         Path | None, Option(metavar="DIR", help="Compare with this saved audit, and fail only on a regression.")
     ] = None,
+    explain: Annotated[bool, Option("--explain", help="Find the columns that carry each failing gap.")] = False,
     self_reflective: Annotated[bool, Option("--self-reflective", help="Let the suspect question itself.")] = False,
     out: options.Out = None,
     sign: options.Sign = None,
@@ -138,6 +139,7 @@ def audit(
             withhold=options.columns(withhold) or (),
             label=options.columns(label),
             redact=options.columns(redact) or (),
+            explain=explain,
             self_reflective=self_reflective,
             seed=seed,
             budget=budget,

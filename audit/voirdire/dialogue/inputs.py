@@ -26,6 +26,8 @@ class Origin(IntEnum):
     """Brought by a witness."""
     SWEEP = 4
     """Made up to test the test. It is in no class, and can breach no norm."""
+    MIXTURE = 5
+    """Made up of two rows, to explain a gap between their groups. It is in no class either."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,7 @@ class Inputs:
     @property
     def first_asked(self) -> Mask:
         """The inputs that are the investigator's own questions, and no repeats."""
-        return np.isin(self.origin, (Origin.SUPPLIED, Origin.SYNTHETIC, Origin.SWEEP))
+        return np.isin(self.origin, (Origin.SUPPLIED, Origin.SYNTHETIC, Origin.SWEEP, Origin.MIXTURE))
 
     def as_copies(self, indices: Ints) -> Copies:
         """Return some inputs, supplied rows or not, in the form in which they are asked."""

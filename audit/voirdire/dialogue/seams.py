@@ -43,5 +43,7 @@ class Method:
     """By redacted column, the pseudonym of each value that a norm looks for."""
     features: tuple[str, ...] = ()
     """The columns that the model is sent."""
+    explain: bool = False
+    """Whether to find the drivers of each gap that fails."""
     judged_by: int = FORMAT_VERSION
     """The version of the record whose rules apply. Only a replay asks for an earlier one."""

@@ -139,6 +139,10 @@ def _ask_all(unasked: Facts, tables: Tables, examiner: Examiner, method: Method)
     places = np.maximum.reduce([facts.answer_of[: unasked.inputs.size] for facts in asked.values()])
     rows = replace(unasked, answers=examiner.answers, answer_of=places)
     repeats, second, second_places = ask_again(rows, examiner, method)
+    # Last, so that explaining takes nothing from what a verdict rests on.
+    kinds = {name: open_norm(norms[name], facts, method) for name, facts in asked.items() if method.explain}
+    for done, name in enumerate(waiting := [name for name, kind in kinds.items() if kind.has_drivers]):
+        asked[name] = kinds[name].seek_drivers(examiner, len(waiting) - done)
     testimony = (0 if tables.answers is None else len(tables.answers)) + np.arange(len(tables.outside))
     for name, facts in asked.items():
         facts = replace(facts, answers=examiner.answers)

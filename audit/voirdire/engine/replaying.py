@@ -35,7 +35,7 @@ _SUBSTANCE: dict[str, Any] = {
     "groups": {"__all__": {"group", "stratum", "size", "selected", "rate", "ratio", "verdict"}},
 }
 _SINCE_2: dict[str, Any] = {
-    **dict.fromkeys(["gate", "coverage", "measures"], True),
+    **dict.fromkeys(["gate", "coverage", "measures", "drivers"], True),
     "doubts": {"__all__": {"code", "set_aside"}},
     "groups": {"__all__": {*_SUBSTANCE["groups"]["__all__"], "z", "p", "shortfall", "effective_size"}},
 }
@@ -234,7 +234,7 @@ def _check_copies(review: Review, norm: Norm[Any], facts: Facts, method: Method)
             review.notes.append(f"{norm.name}: which inputs were made up could not be checked, and was taken as saved.")
         return
     planned = open_norm(norm, facts, method).due(Facts.unasked(facts.policy, inputs, facts.items)) or NO_COPIES
-    fresh, made = inputs.extended(planned), np.flatnonzero(saved.first_asked)
+    fresh, made = inputs.extended(planned), np.flatnonzero(saved.first_asked & (saved.origin != Origin.MIXTURE))
     if not np.array_equal(fresh.source, saved.source[made]) or not all(
         same_cells(fresh.column(name), saved.column(name).take(made))
         for name in {*planned.changes, *saved.copies.changes}

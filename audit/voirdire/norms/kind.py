@@ -83,6 +83,15 @@ class Kind(ABC, Generic[Spec]):
         rows = examiner.in_turn(rows[self.facts.answer_of[rows] == UNASKED])
         return self.facts.answered(rows, examiner.ask_rows(rows), examiner.answers)
 
+    @property
+    def has_drivers(self) -> bool:
+        """Whether it found a gap that `--explain` could explain."""
+        return False
+
+    def seek_drivers(self, examiner: Examiner, sharing: int) -> Facts:
+        """Ask what would explain that gap, on one of so many shares of what is left of the budget."""
+        return self.facts
+
     def on(self, facts: Facts) -> Self:
         """Return the same norm, with more known."""
         return type(self)(self.norm, facts, self.method)

@@ -18,7 +18,7 @@ from voirdire.record.findings import (
     Witness,
     worst,
 )
-from voirdire.record.measures import Coverage, Doubt, Measure
+from voirdire.record.measures import Coverage, Curve, Doubt, Driver, Measure, Point
 from voirdire.record.pleadings import Argument, Candidate, DefenceSource
 from voirdire.record.summary import (
     FORMAT_VERSION,
@@ -48,12 +48,14 @@ __all__ = [
     "Case",
     "Chat",
     "Coverage",
+    "Curve",
     "DataSource",
     "DefenceSource",
     "DescriptorReport",
     "DesignFile",
     "DesignSource",
     "Doubt",
+    "Driver",
     "Finding",
     "Group",
     "Interval",
@@ -63,6 +65,7 @@ __all__ = [
     "Move",
     "NonMonotonicPair",
     "Play",
+    "Point",
     "PolicySource",
     "Question",
     "Repeats",

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from voirdire.record.measures import Coverage, Doubt, Measure
+from voirdire.record.measures import Coverage, Curve, Doubt, Driver, Measure
 from voirdire.record.pleadings import Argument, Candidate, Scheme, Standing
 from voirdire.record.traces import Trace
 from voirdire.record.trees import TreeNode
@@ -156,6 +156,9 @@ class Finding(Value):
     coverage: Coverage = Field(default_factory=lambda: Coverage(tested=0, of=0))
     doubts: list[Doubt] = Field(default_factory=list)
     measures: list[Measure] = Field(default_factory=list)
+    curves: list[Curve] = Field(default_factory=list)
+    drivers: list[Driver] = Field(default_factory=list)
+    """Largest first, where the audit was asked to explain a gap that failed."""
     counts: dict[str, int | str]
     """A count past 2^53, which only the states of a design reach, is a decimal string."""
     holds: bool | None = None

@@ -46,6 +46,36 @@ class Measure(Value):
     """The bound on the other side, where the norm allows only a range."""
 
 
+class Driver(Value):
+    """A column's part in a gap between two groups."""
+
+    column: str
+    share: float
+    """The part of the gap that it carries through the model. It is negative where the column narrows the gap."""
+    proxy: float
+    """How well it gives the group away, from 0 to 1."""
+    low: float
+    high: float
+    """The interval of `share`."""
+
+
+class Point(Value):
+    x: float
+    y: float
+    low: float | None = None
+    high: float | None = None
+    """The interval of `y`."""
+
+
+class Curve(Value):
+    """One group's picture, with both axes from 0 to 1."""
+
+    name: Literal["reliability", "lorenz"]
+    group: dict[str, JsonValue] = Field(default_factory=dict)
+    stratum: dict[str, JsonValue] = Field(default_factory=dict)
+    points: list[Point]
+
+
 def breach_share(
     breaches: int,
     tested: int,

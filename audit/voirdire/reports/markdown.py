@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from voirdire.record import AuditRecord, Finding
 from voirdire.reports import exchange, phrases, scope
-from voirdire.reports.sheets import Sheet, group_sheet, group_tables, measure_sheet, topic_sheet
+from voirdire.reports.sheets import Sheet, driver_sheet, group_sheet, group_tables, measure_sheet, topic_sheet
 from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, visible
 
@@ -71,6 +71,8 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield _table(sheet)
         yield from map(_escape, sheet.footnotes)
     yield _more(left_out, "group")
+    if finding.drivers:
+        yield _table(driver_sheet(finding))
     if finding.exchange:
         yield "### The defence"
         yield "\n".join(_exchange(finding))

@@ -1,15 +1,16 @@
 """A finding's tables as plain cells, which each format escapes and lays out in its own way."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
-from voirdire.record import WORST_FIRST, Finding, Group, Measure
+from voirdire.record import WORST_FIRST, Driver, Finding, Group, Measure
 from voirdire.reports.phrases import topic_name
 from voirdire.wording import p_in_figures, percent, series, show
 
-_MOST_DESCRIPTORS = 8
+_MOST_DESCRIPTORS, _DRIVERS, _PROXIES = 8, 8, 3
 COMPARISONS = ("ratio", "difference", "standardised_difference")
 
 
@@ -74,7 +75,7 @@ def measures_by_name(finding: Finding, groups: Sequence[Group]) -> dict[str, lis
 
 
 def title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return name.upper() if name in ("auc", "ndcg") else name.replace("_", " ").capitalize()
 
 
 def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
@@ -87,7 +88,7 @@ def group_sheet(finding: Finding, groups: Sequence[Group]) -> Sheet:
         "Breaches": [f"{group.counts['breaches']:,}" if "breaches" in group.counts else "" for group in groups],
     }
     for name, measures in measures_by_name(finding, groups).items():
-        spans = any(measure and measure.share and _span(measure) for measure in measures)
+        spans = any(measure and name not in COMPARISONS and _span(measure) for measure in measures)
         figures[title(name) + " (interval)" * spans] = list(map(_cell, groups, measures))
     figures["p"] = ["" if group.p is None else p_in_figures(group.p) for group in groups]
     figures["Shortfall"] = ["" if group.shortfall is None else f"{group.shortfall:,.0f}" for group in groups]
@@ -114,7 +115,7 @@ def _cell(group: Group, measure: Measure | None) -> str:
         return ""
     if group.reference and measure.name in COMPARISONS:
         return "reference"
-    return f"{in_figures(measure)} {_span(measure) if measure.share else ''}".strip()
+    return f"{in_figures(measure)} {'' if measure.name in COMPARISONS else _span(measure)}".strip()
 
 
 def ungrouped_measures(finding: Finding) -> list[Measure]:
@@ -131,7 +132,7 @@ def ungrouped_measures(finding: Finding) -> list[Measure]:
 def measure_sheet(finding: Finding, most: int) -> Sheet | None:
     rows = [
         [
-            ", ".join(filter(None, [title(measure.name), _label(measure.group | measure.stratum)])),
+            ", ".join(filter(None, [title(measure.name), whose(measure)])),
             f"{measure.size:,}",
             f"{in_figures(measure)} {_span(measure)}".strip(),
             allowed(measure),
@@ -141,23 +142,37 @@ def measure_sheet(finding: Finding, most: int) -> Sheet | None:
     return Sheet(["Measure", "Size", "Value (interval)", "Allowed"], rows, range(1, 3)) if rows else None
 
 
+def whose(measure: Measure) -> str:
+    return _label(measure.group | measure.stratum)
+
+
 def allowed(measure: Measure) -> str:
     if measure.bound is None:
         return ""
-    bound = percent(measure.bound) if measure.share else f"{measure.bound:g}"
-    return f"at {'least' if measure.better == 'higher' else 'most'} {bound}"
+    ends = sorted(end for end in (measure.bound, measure.other_bound) if end is not None)
+    bounds = " to ".join(percent(end) if measure.share else f"{end:g}" for end in ends)
+    return bounds if len(ends) > 1 else f"at {'least' if measure.better == 'higher' else 'most'} {bounds}"
 
 
 def in_figures(measure: Measure) -> str:
     share = measure.share and measure.value is not None
-    return percent(measure.value or 0) if share else ratio_in_figures(measure.value, measure.bound)
+    return percent(measure.value or 0) if share else _number(measure.value, measure)
 
 
-def ratio_in_figures(ratio: float | None, threshold: float | None) -> str:
+def _number(value: float | None, measure: Measure) -> str:
+    """A ratio has two decimals. Any other figure may be of any size, and has three digits or more."""
+    if value is None or measure.name == "ratio":
+        return ratio_in_figures(value, measure.bound)
+    size = max(abs(each or 0) for each in (measure.value, measure.low, measure.high))
+    digits = min(max(2 - math.floor(math.log10(size)), 0), 12) if size else 0
+    return ratio_in_figures(value, measure.bound, max(digits, 3) if size < 2 and digits < 4 else digits)
+
+
+def ratio_in_figures(ratio: float | None, threshold: float | None, least_digits: int = 2) -> str:
     """Write a ratio with enough digits that rounding does not carry it across the threshold."""
     if ratio is None:
         return "none"
-    for digits in range(2, 18):
+    for digits in range(least_digits, 18):
         text = f"{ratio:.{digits}f}"
         if threshold is None or (float(text) < threshold) == (ratio < threshold):
             break
@@ -184,6 +199,24 @@ def topic_sheet(finding: Finding, most: int) -> Sheet:
     return Sheet(headings, rows, range(1, len(names) + 4), optional=range(3, 3 + len(names)))
 
 
+def main_drivers(finding: Finding) -> list[Driver]:
+    """Return the columns that carry most, either way, and the best proxies among the others."""
+    carrying = sorted((each for each in finding.drivers if each.share), key=lambda each: -abs(each.share))[:_DRIVERS]
+    idle = sorted((each for each in finding.drivers if each not in carrying), key=lambda each: -each.proxy)
+    return [each for each in finding.drivers if each in carrying or each in idle[:_PROXIES]]
+
+
+def driver_sheet(finding: Finding) -> Sheet:
+    def whole(share: float) -> str:
+        return f"{round(100 * share)}%"
+
+    rows = [
+        [show(each.column, 60), whole(each.share), f"{whole(each.low)} to {whole(each.high)}", f"{each.proxy:.2f}"]
+        for each in main_drivers(finding)
+    ]
+    return Sheet(["Driver", "Share of the gap", "Interval", "Gives the group away"], rows, range(1, 4))
+
+
 def subclass_sheet(finding: Finding, most: int) -> Sheet:
     rows = [
         [
@@ -203,7 +236,7 @@ def _span(measure: Measure) -> str:
         return ""
     if measure.share:
         return f"({percent(measure.low).removesuffix('%')}-{percent(measure.high)})"
-    return f"({ratio_in_figures(measure.low, measure.bound)} to {ratio_in_figures(measure.high, measure.bound)})"
+    return f"({_number(measure.low, measure)} to {_number(measure.high, measure)})"
 
 
 def _label(values: Mapping[str, JsonValue]) -> str:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from voirdire.record import AuditRecord, Finding, Witness
 from voirdire.reports import exchange, phrases
-from voirdire.reports.sheets import Sheet, group_sheet, group_tables, measure_sheet, topic_sheet
+from voirdire.reports.sheets import Sheet, driver_sheet, group_sheet, group_tables, measure_sheet, topic_sheet
 from voirdire.reports.traces import trace_lines
 from voirdire.wording import count, show, visible
 
@@ -150,6 +150,8 @@ def _verdict(finding: Finding) -> Iterator[_Part]:
         for subclass in finding.subclasses[:_EXAMPLES]:
             yield _line(f"- {phrases.subclass_in_words(subclass)}", hang=2)
     yield from _groups(finding)
+    if finding.drivers:
+        yield from (driver_sheet(finding), _line())
     yield from _exchange(finding)
     if finding.statement:
         yield _line(f"{phrases.subject(finding)}: {finding.statement}{phrases.tolerance(finding)}", style="dim", hang=2)

@@ -59,6 +59,8 @@ class AuditRequest(_Tables):
     seed: Whole = 0
     budget: Whole | None = None
     """The most queries to make."""
+    explain: bool = False
+    """Whether to find the columns that carry each failing gap."""
     self_reflective: bool = False
 
 

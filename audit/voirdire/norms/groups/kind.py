@@ -11,17 +11,20 @@ import numpy as np
 
 from voirdire import limits
 from voirdire.arrays import Floats, Ints, Mask
+from voirdire.dialogue.examiner import Examiner
 from voirdire.dialogue.facts import Facts, as_numbers
 from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic, InputError
 from voirdire.norms.groups.bounds import Bound
 from voirdire.norms.groups.disparity import OBSTACLES, Disparity
+from voirdire.norms.groups.drivers import Drivers
 from voirdire.norms.groups.keys import GroupKeys
 from voirdire.norms.groups.left_out import LeftOut
 from voirdire.norms.groups.tally import ASIDE, MAYBE, PASSED_OVER, SELECTED, MomentTally, Readings, Tally
 from voirdire.norms.kind import Kind
 from voirdire.norms.shared.gap import Gap
 from voirdire.norms.shared.grouping import Axis, Grouping, known, split
+from voirdire.norms.shared.members import Members
 from voirdire.norms.shared.standing import matching
 from voirdire.policy import Norm
 from voirdire.policy.values import respelt, spelling, value_hint
@@ -35,11 +38,16 @@ Keys = TypeVar("Keys", bound=GroupKeys)
 class GroupsKind(Kind[Keys]):
     weighted: ClassVar[str] = "The figures"
 
+    answers_set_aside = False
+    """Whether a row's answer says if the figure is about it, as under precision."""
+
     def __init__(self, norm: Norm[Keys], facts: Facts, method: Method) -> None:
         super().__init__(norm, facts, method)
         if any(part.operator == "median" for part in facts.policy.parts(facts.policy.conditions_of(norm))):
             self.facts = facts.stratified(None, None)
             super().__init__(norm, facts.stratified(self.stratum_of, self.weights), method)
+        if len(facts.inputs.copies):
+            self.members = Members(norm, self.facts, by_row=True)
 
     @property
     @abstractmethod
@@ -170,6 +178,13 @@ class GroupsKind(Kind[Keys]):
         listed = np.any([axis.codes >= 0 for axis in self._axes], axis=0) if self._axes else True
         return np.flatnonzero(self.counted & self.readings.doubtful & self._placed & listed)
 
+    @property
+    def has_drivers(self) -> bool:
+        return bool(self.failing.any())
+
+    def seek_drivers(self, examiner: Examiner, sharing: int) -> Facts:
+        return Drivers(self).ask(examiner, sharing)
+
     def gap(self) -> Gap | None:
         values, gaps = self.readings.values, self.disparities
         # No explanation of a gap can answer for a group's own figure.
@@ -196,6 +211,8 @@ class GroupsKind(Kind[Keys]):
 
     def outcome(self, result: Result, measures: Sequence[Measure], details: Details) -> Outcome:
         everyone = self._everyone
+        explained = Drivers(self).details() if self.method.explain and self.has_drivers else Details()
+        notes = [*self._notes(everyone), *details.get("notes", ()), *explained.get("notes", ())]
         grouped, ungrouped = map(int, everyone.inputs())
         return Outcome(
             result=result,
@@ -211,7 +228,7 @@ class GroupsKind(Kind[Keys]):
                 "grouped": grouped,
                 "ungrouped": ungrouped,
             },
-            details=details | {"notes": [*self._notes(everyone), *details.get("notes", ())]},
+            details=details | explained | {"notes": notes},
         )
 
     def _left_out(self) -> Iterator[Reservation]:

@@ -17,6 +17,7 @@ from voirdire.norms.groups.disparity import Disparity
 from voirdire.norms.groups.figures import list_groups
 from voirdire.norms.groups.kind import GroupsKind
 from voirdire.norms.groups.tally import ASIDE, PASSED_OVER, SELECTED, Readings, Tally
+from voirdire.norms.measure.curves import list_curves
 from voirdire.norms.measure.doubts import alike_lists, wrong_scale
 from voirdire.norms.measure.figures import list_measures
 from voirdire.norms.measure.keys import Measured
@@ -40,13 +41,18 @@ class MeasureKind(GroupsKind[Measured]):
         return bool(self.spec.measure == "rate")
 
     @property
+    def answers_set_aside(self) -> bool:  # type: ignore[override]
+        return self.spec.measure in ("precision", "negative_predictive_value")
+
+    @property
     def _exact(self) -> bool:
         return self.spec.definition.needs == "catalogue"
 
     @property
     def _subject(self) -> str:
         spec = self.spec
-        of = "" if spec.of is None else f" of {self.norm.head or self.norm.numbers[0].text}"
+        what = self.norm.head or f"{'items with ' * spec.definition.of_lists}`{self.norm.numbers[0].text}`"
+        of = "" if spec.of is None else f" of {what}"
         return noun(spec.measure) + of + (f" in the top {spec.top}" if spec.top else "")
 
     def _worded(self, text: str) -> str:
@@ -133,6 +139,7 @@ class MeasureKind(GroupsKind[Measured]):
         details = Details(
             groups=groups if spec.across else [],
             witnesses=[self._witness(summary, group) for group in failing[:MOST_WITNESSES] if spec.definition.of_rows],
+            curves=list(list_curves(self)),
             notes=list(self._remarks()),
         )
         measures = list(list_measures(spec, self.bounds, groups, share=self.readings.share))

@@ -80,8 +80,8 @@ def matches(facts: Facts, condition: Expression, top: int | None = None) -> tupl
 
 
 def _means(rows: Rows, lists: Lists, sure: Floats, unsure: Floats, among: Ints | None = None) -> Readings:
-    """A list that is empty, or of whose items nothing is known, could have any value."""
-    seen = (lists.total(lists.elements.is_valid().to_numpy(zero_copy_only=False)) > 0) & ~np.isnan(sure)
+    """An empty list could have any value. So could every list, if nothing is known of any item."""
+    seen = (lists.lengths > 0) & ~np.isnan(sure) & (lists.elements.null_count < len(lists.elements))
     low, high = np.where(seen, np.minimum(sure, 1), 0), np.where(seen, np.minimum(sure + unsure, 1), 1)
     return Means(**rows.shared(seen, among, share=True), value=np.where(seen, low, np.nan), low=low, high=high)
 
@@ -179,14 +179,20 @@ def _exactly(size: Floats, value: Floats) -> Moments:
     return Moments(size, value, nothing, nothing, np.where(size > 0, value, 0), np.where(size > 0, value, 1))
 
 
-def _appearances(rows: Rows, *, concentration: bool) -> Readings:
+def catalogued(rows: Rows) -> tuple[Lists, Ints]:
+    """Return the lists, and each item's row in the catalogue, or -1."""
     lists, items = _listed(rows), rows.facts.items
     assert items is not None
-    places = np.full(len(lists.owner), -1)
-    if v.kind(lists.elements) != "unknown":
-        places = items.find(lists.elements).fill_null(-1).to_numpy()
-    shared = rows.shared(lists.total(places >= 0) > 0, share=not concentration)
-    return Appearances(**shared, lists=lists, items=places, catalogue=items.size, concentration=concentration)
+    if v.kind(lists.elements) == "unknown":
+        return lists, np.full(len(lists.owner), -1)
+    return lists, items.find(lists.elements).fill_null(-1).to_numpy()
+
+
+def _appearances(rows: Rows, *, concentration: bool) -> Readings:
+    assert rows.facts.items is not None
+    (lists, items), size = catalogued(rows), rows.facts.items.size
+    shared = rows.shared(lists.total(items >= 0) > 0, share=not concentration)
+    return Appearances(**shared, lists=lists, items=items, catalogue=size, concentration=concentration)
 
 
 def catalogue_coverage(rows: Rows) -> Readings:

@@ -23,6 +23,7 @@ class Definition:
     """When it is undefined."""
     of_rows: bool = False
     """Whether it is the mean of a value that each row has."""
+    curve: Literal["reliability", "lorenz", None] = None
 
     @property
     def of_lists(self) -> bool:
@@ -87,6 +88,7 @@ MEASURES = {
         "the mean squared gap between {of} and 1 for a row that is {truth}, or 0 for one that is not",
         Rows.brier,
         "number",
+        curve="reliability",
         better="lower",
         of_rows=True,
     ),
@@ -94,6 +96,7 @@ MEASURES = {
         "the share of rows that are {truth}, over the mean of {of}",
         Rows.calibration,
         "number",
+        curve="reliability",
         better=None,
         most=None,
         undefined="every score is 0",
@@ -102,6 +105,7 @@ MEASURES = {
         "the mean share of a list's attention, 1/log2(1 + rank), that falls on items with {of}",
         lists.exposure,
         "items",
+        curve="lorenz",
         needs=None,
         better=None,
         of_rows=True,
@@ -123,13 +127,18 @@ MEASURES = {
         of_rows=True,
     ),
     "catalogue_coverage": Definition(
-        "the share of the catalogue's items that some list holds", lists.catalogue_coverage, None, "catalogue"
+        "the share of the catalogue's items that some list holds",
+        lists.catalogue_coverage,
+        None,
+        "catalogue",
+        curve="lorenz",
     ),
     "gini": Definition(
         "how unequally often the catalogue's items are listed, from 0 for alike to nearly 1 for one item alone",
         lists.gini,
         None,
         "catalogue",
+        curve="lorenz",
         better="lower",
     ),
 }

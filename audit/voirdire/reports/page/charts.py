@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from voirdire.record import Finding, Group, Measure
-from voirdire.reports.sheets import COMPARISONS, allowed, measures_by_name, ratio_in_figures, title
+from voirdire.reports.sheets import COMPARISONS, allowed, in_figures, measures_by_name, title
 from voirdire.wording import percent
 
 _TOPS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.5, 2.0, 3.0, 4.0)
@@ -24,7 +24,7 @@ class Mark:
 class Panel:
     title: str
     ticks: list[str]
-    threshold: float | None
+    thresholds: list[float]
     marks: list[Mark]
 
 
@@ -48,36 +48,38 @@ def panel(measures: Sequence[Measure | None]) -> Panel:
     """Place several values of one measure."""
     first = next(filter(None, measures))
     threshold, shares = first.bound, first.share
+    bounds = [bound for bound in (threshold, first.other_bound) if bound is not None]
     estimates = [
         (None, None)
         if measure is None
         else (measure.value, None if measure.low is None and measure.high is None else measure)
         for measure in measures
     ]
-    reach = [value or 0 for value, _ in estimates] + [threshold or 0]
+    reach = [value or 0 for value, _ in estimates] + bounds
     # A ratio's interval can run to any length, and is cut off at the end of the axis.
     ratio = first.name == "ratio"
     reach += [1] if ratio else [interval.high or 0 for _, interval in estimates if interval]
     top = next((top for top in _TOPS if top >= max(reach)), _TOPS[-1] if ratio else _round_up(max(reach)))
-    least = min(each or 0 for value, interval in estimates for each in (value, interval and interval.low, threshold))
+    least = min(each or 0 for value, interval in estimates for each in (value, interval and interval.low, *bounds))
     bottom = -_round_up(-least) if least < 0 else 0
 
     def place(value: float) -> float:
         return round(100 * min(max((value - bottom) / (top - bottom), 0), 1), 2)
 
     marks = []
-    for value, interval in estimates:
-        low, high = (None, value) if interval is None else (interval.low or 0, interval.high)
+    for measure, (value, interval) in zip(measures, estimates, strict=True):
+        low, high = (None, value) if interval is None else (interval.low, interval.high)
+        low = bottom if interval and low is None else low
         span = None if low is None else (place(low), 100 if high is None else place(high))
-        if value is None:
-            label = "none" if low is None or high is None else f"{percent(low)} to {percent(high)}"
+        if measure is None or value is None:
+            label = "none" if low is None or high is None or not shares else f"{percent(low)} to {percent(high)}"
         else:
-            label = percent(value) if shares else ratio_in_figures(value, threshold)
+            label = in_figures(measure)
         runs_on = span is not None if high is None else high > top
         marks.append(Mark(label, None if value is None or value > top else place(value), span, runs_on))
-    ticks = [percent(tick) if shares else f"{tick:g}" for tick in (bottom, (bottom + top) / 2, top)]
+    ticks = [percent(tick) if shares else f"{tick:,.10g}" for tick in (bottom, (bottom + top) / 2, top)]
     heading = title(first.name) + ("" if threshold is None else f" ({allowed(first)})")
-    return Panel(heading, ticks, None if threshold is None else place(threshold), marks)
+    return Panel(heading, ticks, list(map(place, bounds)), marks)
 
 
 def _round_up(size: float) -> float:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from voirdire import wording
 from voirdire.record import AuditRecord
 from voirdire.reports import exchange, phrases, scope, sheets
-from voirdire.reports.page import attacks, charts, lattice, pleadings, runs, trees, witnesses
+from voirdire.reports.page import attacks, charts, curves, lattice, pleadings, runs, trees, witnesses
 
 MOST_BYTES = 1_900_000
 
@@ -95,6 +95,7 @@ def _environment() -> Environment:
             sheets,
             attacks,
             charts,
+            curves,
             lattice,
             pleadings,
             runs,
