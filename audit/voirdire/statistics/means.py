@@ -53,11 +53,11 @@ class Sample:
         return self.only(kept)
 
 
-def means(sample: Sample, values: Floats, floor: Floats, ceiling: Floats, *, closed: bool) -> Moments:
-    """`floor` and `ceiling` are by group."""
+def means(sample: Sample, values: Floats) -> Moments:
+    """The values are taken to lie between 0 and 1."""
     value = sample.mean(values)
     size, variance, third = sample.spread(values - value[sample.groups])
-    return Moments(size, value, variance, third, floor, ceiling, closed)
+    return Moments(size, value, variance, third, np.zeros(sample.count), np.ones(sample.count))
 
 
 def observed_over_expected(sample: Sample, outcomes: Floats, chances: Floats) -> Moments:

@@ -17,7 +17,7 @@ def list_measures(
 ) -> Iterator[Measure]:
     tally, risks = bounds[0].tally, [spec.risk / 2]
     known, exact = tally.known.bounded(), spec.definition.needs == "catalogue"
-    # Where a bound is set on the figure itself, or lists are known in part, its interval allows for what is unknown, as the verdict does.
+    # Where the figure itself is bounded, or a list may be known in part, its interval allows for what is unknown.
     below, above = (tally.least, tally.most) if spec.levels or spec.definition.of_lists else (tally.known, tally.known)
     low, high = below.bounded(risks).bounds[:, 0], above.bounded(risks, upper=True).bounds[:, 0]
     gaps = {scale: _worst([b for b in bounds if isinstance(b, Disparity) and b.scale == scale]) for scale in spec.gaps}

@@ -13,6 +13,7 @@ from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN, Truth
 from voirdire.statistics.estimates import Moments
 from voirdire.statistics.means import Sample, means, observed_over_expected, quotient
 from voirdire.statistics.ranks import auc
+from voirdire.statistics.reach import Reach
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,14 +51,12 @@ class Means(MomentReadings):
     low: Floats
     high: Floats
     """The least and the most that the value could be, given what is unknown."""
-    limits: tuple[Floats, Floats] | None = None
-    """What a value that was not seen is taken to lie between, unless that is known to be 0 and 1."""
+    reach: Reach | None = None
+    """Where the values are not known to lie between 0 and 1."""
 
     def _moments(self, sample: Sample, rows: Ints, values: Floats) -> Moments:
-        ends = np.zeros(sample.count), np.ones(sample.count)
-        for end, limit in zip(ends, self.limits or (), strict=False):
-            end[sample.groups] = limit[rows]
-        return means(sample.only(~np.isnan(values)), np.nan_to_num(values), *ends, closed=self.limits is None)
+        moments = means(sample.only(~np.isnan(values)), np.nan_to_num(values))
+        return moments if self.reach is None else self.reach.opened(moments, sample.groups, rows)
 
     def known(self, sample: Sample, rows: Ints) -> Moments:
         return self._moments(sample, rows, self.value[rows])

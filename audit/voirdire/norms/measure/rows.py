@@ -14,7 +14,7 @@ from voirdire.norms.groups.tally import ASIDE, MAYBE, PASSED_OVER, SELECTED, UNK
 from voirdire.norms.measure.readings import Areas, Calibrations, Means
 from voirdire.policy import Literal, Norm, evaluation
 from voirdire.policy.evaluation import FALSE, TRUE, Truth
-from voirdire.statistics.means import Sample
+from voirdire.statistics.reach import Reach
 from voirdire.wording import show
 
 _LARGEST = 1e100
@@ -83,9 +83,9 @@ class Rows:
 
     def mean(self) -> Readings:
         values, seen = self.scores, ~np.isnan(self.scores)
-        floor, ceiling = _range(values[seen], self.strata[seen] + 1, self.strata + 1)
-        low, high = (np.where(seen, values, limit) for limit in (floor, ceiling))
-        return Means(**self.shared(seen), value=values, low=low, high=high, limits=(floor, ceiling))
+        reach = Reach.of(values, self.strata + 1, self.weights if self.norm.spec.weight else np.ones(len(values)))
+        low, high = (np.where(seen, values, limit[reach.strata]) for limit in (reach.floor, reach.ceiling))
+        return Means(**self.shared(seen), value=values, low=low, high=high, reach=reach)
 
     def brier(self) -> Readings:
         if_true, if_false = (1 - self.chances) ** 2, self.chances**2
@@ -105,19 +105,3 @@ class Rows:
     def auc(self) -> Readings:
         ranks = np.unique(self.scores, return_inverse=True)[1]
         return Areas(**self.shared(self._paired), ranks=ranks, truth=self.truth)
-
-
-def _range(values: Floats, strata: Ints, wanted: Ints) -> tuple[Floats, Floats]:
-    """Guess how far values can reach in each wanted stratum: half as far again from the mean as any that was seen.
-
-    Values that all lie on one side of 0, or between 0 and 1, are taken to stay there.
-    """
-    size = int(wanted.max(initial=0)) + 1
-    least, most = np.full((2, size), np.nan)
-    np.fmin.at(least, strata, values)
-    np.fmax.at(most, strata, values)
-    middle = Sample(strata, np.ones(len(values)), size).mean(values)
-    floor, ceiling = least + (least - middle) / 2, most + (most - middle) / 2
-    floor = np.where(least >= 0, np.maximum(floor, 0), floor)
-    ceiling = np.minimum(ceiling, np.select([most <= 0, (least >= 0) & (most <= 1)], [0, 1], np.inf))
-    return floor[wanted], ceiling[wanted]
