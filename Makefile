@@ -37,7 +37,8 @@ SERVER_mlserver := 'mlserver>=1.7' mlserver-sklearn
 .PHONY: test-lowest
 LOWEST := .venv-lowest
 LOWEST_TOOLS := 'pytest>=8.2' 'hypothesis>=6.100' 'jsonschema>=4.20' 'openpyxl>=3.1' 'polars>=1.10' 'skl2onnx>=1.18'
-LOWEST_TESTS := tests/api tests/cli tests/tables tests/suspects/test_libraries.py tests/suspects/test_matrix.py \
+LOWEST_TESTS := tests/api tests/cli tests/tables tests/engine/test_comparing.py \
+	tests/suspects/test_libraries.py tests/suspects/test_matrix.py \
 	tests/suspects/test_onnx.py tests/suspects/test_saved.py tests/suspects/test_wires.py tests/integrations
 
 test-lowest: | $(BIN)/uv
