@@ -116,6 +116,14 @@ def test_a_mark_in_the_header_and_in_every_row_does_not_hide_the_separator(read,
     assert not table.notes
 
 
+@pytest.mark.parametrize("below", ["group,rate\nF,0.3\n", "Summary,\ngroup,rate\nF,0.3\n", "age,sex\n40,F\n"])
+def test_a_second_table_under_the_first_is_not_read_as_more_rows(read, below):
+    first = "sex,age\nF,30\nM,41\nF,52\n\n"
+    with pytest.raises(InputError, match="several-tables"):
+        read(first + below)
+    assert len(read(first + "M,unknown\nX,n/a\n\nX,20\nF,33\n").frame) == 7
+
+
 def test_one_ragged_row_does_not_hand_the_table_to_another_separator(read):
     with pytest.raises(InputError, match=r":3:1: ragged-row"):
         read("pay|note, free\n10|a, b\n20|c|x, d\n30|f, g\n")

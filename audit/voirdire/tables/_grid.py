@@ -20,6 +20,7 @@ from voirdire.wording import count
 Lines = NDArray[np.int64]
 
 _ENOUGH_ROWS = 12
+_MOST_GAPS = 200
 _FOOTNOTE = re.compile(
     r"(?i)(sources?|notes?|quelle)\s*:|(generated|exported|printed|downloaded)( on| by| at| from|:)\s|[#*]+ \w|©"
     r"|\(?\d+ (rows?|records?|row\(s\))( \w+)?\)?\.?$|end of (report|file|data)\b"
@@ -62,8 +63,8 @@ def keep_data(grid: Grid, context: Context) -> None:
             where = context.at(grid.lines[blank].tolist())
             context.notes.append(f"The table has one column, so a blank is a row with no value: {where}.")
         blank[:] = False
-    if lines := sorted(grid.blank_lines + grid.drop(blank)):
-        context.notes.append(f"Skipped {count(len(lines), 'blank row')}: {context.at(lines)}.")
+    if gaps := sorted(grid.blank_lines + grid.drop(blank)):
+        context.notes.append(f"Skipped {count(len(gaps), 'blank row')}: {context.at(gaps)}.")
     if len(header) == 1:
         return
     if lines := grid.drop(_rows_equal_to(grid, header)):
@@ -72,6 +73,7 @@ def keep_data(grid: Grid, context: Context) -> None:
         where = context.at(grid.drop(np.arange(len(grid.lines)) == 0))
         context.notes.append(f"Skipped the dashes under the header, on {where}.")
     _drop_footer(grid, context)
+    _refuse_second_table(grid, gaps, context)
     _refuse_units(grid, context)
     _refuse_odd_header(grid, header, context, repeated=bool(lines))
     labels = grid.columns[0]
@@ -160,6 +162,23 @@ def _adds_up(column: pa.ChunkedArray, total: str, least_terms: int = 1) -> bool:
                 if enough and math.isclose(numbers[:-1].sum(), stated, rel_tol=1e-9, abs_tol=rounding):
                     return True
     return False
+
+
+def _refuse_second_table(grid: Grid, gaps: list[int], context: Context) -> None:
+    """A summary under the data would be audited as people. Its header follows a blank row, and perhaps a title."""
+    for start in np.unique(np.searchsorted(grid.lines, gaps))[:_MOST_GAPS].tolist():
+        rows = (at for at in range(start, min(start + 2, len(grid.lines) - 1)) if sum(map(bool, grid.row(at))) > 1)
+        if start < 3 or (at := next(rows, None)) is None or any(map(looks_numeric, row := grid.row(at))):
+            continue
+        filled = [i for i, cell in enumerate(row) if cell]
+        if any(row[i].casefold() in MARKERS or row[i] in context.missing_texts(grid.names[i]) for i in filled):
+            continue
+        above = [{text.strip() for text in grid.columns[i][max(start - 500, 0) : start].to_pylist()} for i in filled]
+        new = all(row[i] not in held for i, held in zip(filled, above, strict=True))
+        over_numbers = any(held - {""} and all(map(looks_numeric, held - {""})) for held in above)
+        if new and (over_numbers or any(row[i] in grid.names for i in filled)):
+            message = f"another table seems to begin here, under {listing(row[i] for i in filled)}"
+            raise context.error(grid.lines[at], "several-tables", message, "give each table a sheet or file of its own")
 
 
 def _refuse_units(grid: Grid, context: Context) -> None:
