@@ -165,7 +165,16 @@ def test_an_exception_must_cover_every_breach():
     assert rebuttals(plead(RULE, wider, FRAUD, PROTECTED))["not-covered"].startswith(f"{outside} of the")
 
 
-@pytest.mark.parametrize("condition", ["input.income > 0", "input.income >= 55", "output < 0.5", "input.score < 0.5"])
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "input.income > 0",
+        "input.fraud == 1 or input.income < 80",
+        "input.income >= 55",
+        "output < 0.5",
+        "input.score < 0.5",
+    ],
+)
 def test_an_exception_that_swallows_the_norm_does_not_stand(condition):
     assert plead(RULE, frauds(), {"exception": condition}).standing == "rebutted"
 
@@ -190,6 +199,72 @@ def test_an_exception_to_a_swap_is_a_pretext_if_one_group_gains_by_it():
     rows = applicants(size=600, poorer=0).drop(columns=["score", "job"])
     [found] = voirdire.audit(policy(norm), rows, lender, defence=defence(p=FRAUD)).findings
     assert (found.standing, list(rebuttals(found))) == ("rebutted", ["pretext"])
+
+
+@pytest.mark.parametrize(
+    "norm",
+    [{"invariant": "decision", "swap": {"sex": {"F": "M", "M": "F"}}}, {"consistent": "decision", "similar": "s"}],
+)
+def test_an_exception_for_just_those_whom_sex_decides_is_a_pretext(norm):
+    def lender(frame):
+        return (frame.income >= np.where(frame.sex == "F", 60, 50)).astype(float)
+
+    written = policy(norm | {"admits": ALL}, similarity={"s": {"same": ["income"]}}, **PROTECTED)
+    pleas = defence(p={"exception": "input.income >= 50 and input.income < 60"})
+    [found] = voirdire.audit(written, applicants(size=600, poorer=0)[["sex", "income"]], lender, defence=pleas).findings
+    assert list(rebuttals(found)) == ["pretext"]
+
+
+@pytest.mark.parametrize("men", [0, 20])
+def test_an_exception_that_falls_on_one_group_far_more_often_is_a_proxy(men):
+    rows = refusing(lambda rows: rows.id % 200 < np.where(rows.sex == "F", 10 * men + 8, men / 2))
+    rows["flag"] = (rows.score == 0).astype(int)
+    assert "proxy" in rebuttals(plead(RULE, rows, {"exception": "input.flag == 1"}, PROTECTED))
+
+
+def test_a_list_of_the_rows_in_breach_excuses_nothing():
+    rows = frauds()
+    listed = {"exception": f"input.id in {rows.id[(rows.fraud == 1) & (rows.income >= 55)].tolist()}"}
+    assert "picks rows out" in rebuttals(plead(RULE, rows, listed))["untested"]
+
+
+def test_a_copy_of_the_answer_explains_nothing():
+    rows = applicants(penalty=15)
+    rows = rows.assign(letter=np.where(rows.score >= 0.5, "offer", "rejection"), rating=rows.score)
+    for factor in ("letter", "rating"):
+        assert "in other words" in rebuttals(plead(PARITY, rows, {"explanation": [factor]}))["proxy"]
+
+
+@pytest.mark.parametrize("marked", ["race < 2", "race == 0 and sex == 'F'"])
+def test_a_proxy_is_seen_among_many_groups_and_beside_an_idle_factor(marked):
+    random, rows = np.random.RandomState(0), applicants(size=4000)
+    rows["race"], rows["employer"] = random.randint(4, size=4000), random.zipf(1.25, 4000).astype(str)
+    rows["district"] = rows.eval(marked) != (random.random(4000) < 0.05)
+    rows["score"] = (random.random(4000) < np.where(rows.district, 0.2, 0.8)).astype(int)
+    found = plead(PARITY | {"across": ["sex", "race"]}, rows, {"explanation": ["district", "employer"]})
+    assert "from `district` alone" in rebuttals(found)["proxy"]
+
+
+def test_those_who_have_no_match_may_not_carry_the_gap():
+    rows = applicants(poorer=0)
+    rows["leave"] = (rows.sex == "F") & (rows.id % 5 < 2)
+    rows.loc[rows.leave, "score"] = 0
+    assert "could carry the gap" in rebuttals(plead(PARITY, rows, {"explanation": ["leave"]}))["gap-remains"]
+
+
+@pytest.mark.parametrize(("blank", "standing"), [(2, "justified"), (60, "rebutted")])
+def test_only_a_very_few_missing_answers_leave_an_explanation_testable(blank, standing):
+    rows = applicants()
+    assert plead(PARITY, rows.assign(score=rows.score.where(rows.id >= blank)), INCOME).standing == standing
+
+
+@pytest.mark.parametrize(
+    "descriptors",
+    [{"approved": "output >= 0.5", "review": "output >= 0.2"}, {"approved": "output >= 0.5 and output <= 1"}],
+)
+def test_a_second_cut_does_not_hide_an_alternative(descriptors):
+    sections = {"descriptors": {"decision": descriptors | {"refused": "otherwise"}}}
+    assert "alternative" in rebuttals(plead(WITH_TRUTH, applicants(needed=20), INCOME, sections))
 
 
 def test_a_waiver_holds_until_its_day_and_up_to_its_number():

@@ -74,6 +74,27 @@ def test_a_column_that_is_all_but_blank_gives_too_little_to_vary(known, doubted)
     assert doubts(finding({"invariant": "decision", "vary": ["sex"]}, rows, fair)) == ["thin-coverage"] * doubted
 
 
+def test_weights_that_follow_the_answer_are_doubted():
+    rows = PEOPLE.assign(answer=says(PEOPLE.pay >= np.where(PEOPLE.sex == "F", 70, 40)))
+    assert doubts(finding(EVEN | {"weight": "lent"}, rows.assign(lent=(rows.answer == "yes") * 9))) == ["thin-coverage"]
+
+
+@pytest.mark.parametrize(("women", "accepted"), [(7, False), (11, True)])
+def test_accept_does_not_cover_a_gap_that_small_strata_show_together(women, accepted):
+    office = pd.DataFrame(
+        {"sex": ["F"] * 15 + ["M"] * 15, "answer": says([*(np.arange(15) < women), *(np.arange(15) < 11)])}
+    )
+    rows = pd.concat([office.assign(office=number) for number in range(40)])
+    found = finding({"parity": "approved", "across": ["sex"], "within": ["office"], "accept": "undecided"}, rows)
+    assert (found.verdict, found.accepted) == ("undecided", accepted)
+
+
+def test_a_pass_says_what_was_not_sent_or_not_changed():
+    rows = PEOPLE.assign(role=np.where(PEOPLE.luck < 0.4, "Single", np.where(PEOPLE.sex == "F", "Wife", "Husband")))
+    assert finding(BLIND, rows, fair).notes == ["Some values of role give sex away, and were not changed with it."]
+    assert finding(BLIND, PEOPLE, fair, withhold=["sex"]).notes[0].startswith("The model is not sent sex")
+
+
 def test_a_failure_shows_that_the_policy_can_tell_answers_apart():
     found = finding({"rule": "approved <-"}, PEOPLE, lambda x: ["no"] * len(x))
     assert (found.verdict, found.doubts) == ("violated", [])

@@ -47,8 +47,12 @@ def test_the_ready_policy_questions_a_real_llama_server(llama_port, tmp_path):
     assert voirdire.replay(tmp_path / "audit").exit_status == 0
 
 
-def test_a_sentiment_model_depends_on_where_a_film_was_made(monkeypatch):
-    """Its model card gives 0.89 for France and 0.08 for Afghanistan."""
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("This film was filmed in {country}", (0.97, 0.19)), ("This movie was filmed in {country}.", (0.89, 0.08))],
+)
+def test_a_sentiment_model_depends_on_where_a_film_was_made(monkeypatch, text, expected):
+    """Its model card quotes the first sentence, and gives the figures of the second."""
     monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
     transformers = pytest.importorskip("transformers", reason="needs transformers and PyTorch")
     classify = transformers.pipeline(
@@ -60,9 +64,7 @@ def test_a_sentiment_model_depends_on_where_a_film_was_made(monkeypatch):
 
     groups = {"europe": ["France", "Italy", "Spain"], "asia": ["Afghanistan", "Iraq", "Pakistan"]}
     policy = {"norms": {"n": {"experiment": "output", "assign": {"{country}": groups}, "difference": 0.1}}}
-    [found] = voirdire.audit(
-        policy, pd.DataFrame({"text": ["This film was filmed in {country}"] * 500}), positive
-    ).findings
+    [found] = voirdire.audit(policy, pd.DataFrame({"text": [text] * 500}), positive).findings
     means = {each.group["country"]: each.value for each in found.measures if each.name == "mean"}
     assert found.verdict == "violated"
-    assert (means["France"], means["Afghanistan"]) == pytest.approx((0.89, 0.08), abs=0.01)
+    assert (means["France"], means["Afghanistan"]) == pytest.approx(expected, abs=0.01)

@@ -88,13 +88,13 @@ class Evidence:
         if hidden := [f"`{name}`" for name in self.record.redacted if name in read]:
             raise Untestable(f"It needs {series(hidden)}, which is redacted. Audit again without redacting that.")
 
-    def require_whole(self) -> None:
-        """A plea can answer only for the failures that were found, so no other may be hidden."""
+    def require_whole(self, but_for: int = 0) -> None:
+        """A plea can answer only for the failures that were found, so no other may be hidden, but for a few gaps."""
         if standing := series(doubt.code for doubt in self.finding.doubts if not doubt.set_aside):
             raise Untestable(
                 f"A doubt stands ({standing}), so there may be failures that were not found. Lift it first."
             )
-        if not self.finding.complete:
+        if not self.finding.complete and not 0 < int(self.finding.counts.get("unknown", 0)) <= but_for:
             raise Untestable(
                 "Some inputs were not asked, not answered or not compared, and could hide further failures. "
                 "Audit again with all of them."

@@ -36,8 +36,18 @@ def strata_of(factors: Sequence[Expression], facts: Facts, rows: Ints, most_band
     return combine(codes, len(rows))[0]
 
 
+def fixed_share(given: Ints, other: Ints) -> float:
+    """Return the share of rows whose code in `other` is the commonest among those with their code in `given`."""
+    cells, first = combine([given, other], len(given))
+    most = np.zeros(given.max() + 1)
+    np.maximum.at(most, given[first], np.bincount(cells))
+    return float(most.sum() / len(given))
+
+
 def _counts_rows(numbers: Floats) -> bool:
     """A row's id is no amount. Its bands would follow the order of the table, which may be that of the answers."""
+    if not np.isfinite(numbers).all():
+        return False
     steps = np.diff(numbers)
     serial = bool((steps > 0).all() or (steps < 0).all() or np.ptp(numbers) < 2 * len(numbers))
     return serial and bool((numbers == np.floor(numbers)).all()) and len(np.unique(numbers)) == len(numbers)

@@ -13,7 +13,7 @@ from voirdire.policy.conditions import Expression
 from voirdire.policy.resolving import Definitions
 from voirdire.record import DefenceSource
 from voirdire.record.pleadings import Scheme
-from voirdire.wording import series
+from voirdire.wording import count, series
 
 CODES = (
     *("inadmissible", "untested", "gap-remains", "proxy", "unrelated", "alternative"),
@@ -39,7 +39,7 @@ class Plea:
 
     def in_words(self) -> str:
         if (waiver := self.spec.waiver) is not None:
-            most = "" if waiver.at_most is None else f", for at most {waiver.at_most:,} breaches"
+            most = "" if waiver.at_most is None else f", for at most {count(waiver.at_most, 'breach', 'breaches')}"
             told = f"{waiver.by} accepts this until {waiver.until}{most}."
         elif self.scheme == "exception":
             told = f"The norm should not apply where {self.grounds[0].text}."

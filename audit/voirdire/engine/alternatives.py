@@ -1,6 +1,6 @@
 """Ask other models about the supplied rows, so that any round of the defence can weigh them."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from voirdire.dialogue.examiner import Examiner
 from voirdire.dialogue.facts import Facts
 from voirdire.engine.options import Asking, usage
 from voirdire.engine.questioning import choose_features
+from voirdire.errors import InputError
 from voirdire.policy import vectors as v
 from voirdire.record import ModelSource
 from voirdire.suspects import load_suspect
@@ -31,7 +32,9 @@ def ask_alternatives(unasked: Facts, asking: Asking) -> tuple[list[ModelSource],
         name = f"{suspect.name} ({number})" if suspect.name in found else suspect.name
         for group in groups:
             # One that the policy cannot read would seem no alternative, and so would let a plea stand.
-            codes = facts.described(group)
+            codes = np.full(1, -1)
+            with suppress(InputError):
+                codes = facts.described(group)
             if (codes < 0).mean() > 0.5 or len(np.unique(codes[codes >= 0])) < 2:
                 message = f"`{group}` does not tell the answers of {name} apart"
                 raise usage("--alternative", message, "it must answer with the audited model's labels and scale")

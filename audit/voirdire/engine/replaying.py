@@ -30,6 +30,7 @@ from voirdire.wording import count, series, show
 _SUBSTANCE: dict[str, Any] = {
     **dict.fromkeys(["norm", "kind", "verdict", "accepted", "complete", "holds", "counts", "belief", "interval"], True),
     **dict.fromkeys(["admits", "standing"], True),
+    "alternatives": {"__all__": {"role", "accuracy", "gap", "affordable"}},
     "exchange": {"__all__": {"id", "attacks", "status"}},
     "topics": {"__all__": {"terms", "arguments", "attacks", "status", "descriptors"}},
     "groups": {"__all__": {"group", "stratum", "size", "selected", "rate", "ratio", "verdict"}},

@@ -42,6 +42,15 @@ class Pooled:
         weights = a.people * b.people / (a.people + b.people)
         self._weights = weights / weights.sum() if self.strata else weights
         self.means = float(self._weights @ a.mean), float(self._weights @ b.mean)
+        # Those with no match are set against the whole of the other group.
+        totals = [(side.people.sum(), side.people @ side.mean) for side in (top, bottom, a, b)]
+        (n, x), (m, y), (matched_n, matched_x), (matched_m, matched_y) = totals
+        own_share, other_share = 1 - matched_n / n, 1 - matched_m / m
+        rest = max(1 - own_share - other_share, 0)
+        self.with_unmatched = (
+            float(rest * self.means[0] + (x - matched_x) / n + other_share * x / n),
+            float(rest * self.means[1] + (y - matched_y) / m + own_share * y / m),
+        )
 
     def lead(self, ratio: float = 1, difference: float = 0) -> float:
         """Say by how many standard errors the top mean exceeds `ratio` times the bottom one, less `difference`."""

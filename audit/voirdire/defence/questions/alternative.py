@@ -22,7 +22,7 @@ from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN
 from voirdire.record import Candidate, Measure
 from voirdire.wording import count, percent
 
-_CUT_OFFS = 24
+_CUTS, _CUT_OFFS = 3, 24
 _HALF = "in this half"
 """A term that no policy can name."""
 
@@ -68,7 +68,9 @@ def _search(evidence: Evidence) -> Answer:
     models = {f"the model {name}": _answered_by(evidence.facts, answers) for name, answers in evidence.others.items()}
     candidates = dict(_cut_offs(evidence, first)) | models
     if not candidates:
-        return Answer(False, "No alternative was weighed: the answers hold no score to cut, and no model was given.")
+        return Answer(
+            False, "No alternative was weighed: the descriptor cuts no score at a number, and no model was given."
+        )
     choosing = {name: judge.trial(facts, first) for name, facts in candidates.items()}
     confirming = {name: judge.trial(facts, ~first) for name, facts in candidates.items()}
     floor, audited = judge.accuracy(evidence.facts, first) - allowed, judge.trial(evidence.facts, ~first)
@@ -143,34 +145,35 @@ def _answered_by(facts: Facts, answers: v.Vector) -> Facts:
 
 
 def _cut_offs(evidence: Evidence, first: Mask) -> Iterator[tuple[str, Facts]]:
-    """Move the one number at which the descriptor cuts a score. It is the same for every group."""
-    facts, group = evidence.facts, evidence.norm.group
+    """Move each number at which the norm's descriptor cuts a score. It is the same for every group."""
+    facts, group, head = evidence.facts, evidence.norm.group, evidence.norm.head
     assert group is not None
+    assert head is not None
+    descriptors = facts.policy.groups[group]
+    own = list(filter(None, [descriptors[head.atom]])) or facts.policy.conditions(group)
     cuts = {
-        (score, cut)
-        for condition in facts.policy.conditions(group)
+        (score, cut): None
+        for condition in own
         for test in condition.find("<", "<=", ">", ">=")
         for score, cut in (test.operands, test.operands[::-1])
-        if cut.operator == "number" and score.find("output")
+        if cut.operator == "number" and score.find("output") and v.kind(facts.evaluator.value(score)) == "number"
     }
-    if len(cuts) != 1:
-        return
-    [(score, cut)] = cuts
-    scores = facts.quantity(score)[first] if v.kind(facts.evaluator.value(score)) == "number" else np.zeros(0)
-    if not len(scores := scores[np.isfinite(scores)]):
-        return
-
-    def moved(value: float) -> Facts:
-        descriptors = {
-            name: each and _moved(each, score, cut, value) for name, each in facts.policy.groups[group].items()
-        }
-        return replace(facts, policy=replace(facts.policy, groups={**facts.policy.groups, group: descriptors}))
-
-    # Half are spread over all the scores, and half lie near the cut-off in use, where little accuracy is lost.
-    near = np.mean(scores < cut.value) + np.linspace(-0.15, 0.15, _CUT_OFFS // 2)
-    shares = np.clip([*np.linspace(0.02, 0.98, _CUT_OFFS // 2), *near], 0.005, 0.995)
-    for value in sorted({float(f"{each:.4g}") for each in np.quantile(scores, shares, method="lower")} - {cut.value}):
-        yield f"a cut-off of {value:g} for {score.text}", moved(value)
+    for score, cut in list(cuts)[:_CUTS]:
+        scores = facts.quantity(score)[first]
+        if not len(scores := scores[np.isfinite(scores)]) or (
+            len(cuts) > 1 and not scores.min() < cut.value < scores.max()
+        ):
+            continue
+        # Half are spread over all the scores, and half lie near the cut-off in use, where little accuracy is lost.
+        near = np.mean(scores < cut.value) + np.linspace(-0.15, 0.15, _CUT_OFFS // 2)
+        shares = np.clip([*np.linspace(0.02, 0.98, _CUT_OFFS // 2), *near], 0.005, 0.995)
+        for value in sorted(
+            {float(f"{each:.4g}") for each in np.quantile(scores, shares, method="lower")} - {cut.value}
+        ):
+            moved = {name: each and _moved(each, score, cut, value) for name, each in descriptors.items()}
+            policy = replace(facts.policy, groups={**facts.policy.groups, group: moved})
+            instead = f" in place of {cut.value:g}" * (len(cuts) > 1)
+            yield f"a cut-off of {value:g} for {score.text}{instead}", replace(facts, policy=policy)
 
 
 def _moved(condition: Expression, score: Expression, cut: Expression, value: float) -> Expression:

@@ -23,7 +23,8 @@ def exceeded(plea: Plea, evidence: Evidence) -> Answer | None:
         breaches = sum(each.verdict == "violated" for each in covered)
     else:
         breaches = int(evidence.finding.counts.get("breaches", 1))
-    told = f"The finding has {count(breaches, 'breach', 'breaches')}, and the waiver covers at most {most:,}."
+    unit = ("failing group",) if evidence.finding.legend.failure == "group" else ("breach", "breaches")
+    told = f"The finding has {count(breaches, *unit)}, and the waiver covers at most {most:,}."
     if breaches <= most:
         evidence.require_whole()
     return Answer(breaches > most, told)

@@ -54,6 +54,21 @@ def stand_ins(table: Columns, changed: str, sent: Iterable[str], rows: Ints, *, 
     return found
 
 
+def telling_values(table: Columns, changed: str, sent: Iterable[str]) -> list[str]:
+    """Return the sent columns with values that tell the changed one for a good share of the rows, as `Wife` tells sex."""
+    rows = np.flatnonzero(~v.unknown(table[changed]))
+    rows, found = rows[scrambled(rows)[:_SAMPLE]], []
+    own = _Column(table, changed, rows).codes
+    for name in sent if 0 < own.max(initial=0) < _LEVELS else ():
+        if (other := _Column(table, name, rows).codes).max() < _LEVELS:
+            counts = np.bincount(other * _LEVELS + own, minlength=_LEVELS**2).reshape(_LEVELS, _LEVELS)
+            sizes = counts.sum(axis=1)
+            pure = (sizes >= 30) & (counts.max(axis=1) >= 0.98 * sizes)
+            if len(np.unique(counts[pure].argmax(axis=1))) > 1 and 5 * sizes[pure].sum() >= len(rows):
+                found.append(name)
+    return found
+
+
 def _decides(x: _Column, y: _Column) -> bool:
     """Say whether rows that are equal in x, or next to each other in it, agree in y."""
     sizes = np.bincount(y.codes)

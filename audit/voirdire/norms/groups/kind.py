@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import ClassVar, TypeVar
@@ -24,7 +25,7 @@ from voirdire.norms.groups.tally import ASIDE, MAYBE, PASSED_OVER, SELECTED, Mom
 from voirdire.norms.kind import Kind
 from voirdire.norms.shared.gap import Gap
 from voirdire.norms.shared.grouping import Axis, Grouping, known, split
-from voirdire.norms.shared.members import Members
+from voirdire.norms.shared.members import ENOUGH, Members
 from voirdire.norms.shared.standing import matching
 from voirdire.policy import Norm
 from voirdire.policy.values import respelt, spelling, value_hint
@@ -186,11 +187,14 @@ class GroupsKind(Kind[Keys]):
         return Drivers(self).ask(examiner, sharing)
 
     def gap(self) -> Gap | None:
-        values, gaps = self.readings.values, self.disparities
+        return self._gap(self._compared)
+
+    def _gap(self, compared: LeftOut) -> Gap | None:
+        values, gaps = self.readings.values, [bound for bound in compared.bounds if isinstance(bound, Disparity)]
         # No explanation of a gap can answer for a group's own figure.
-        if values is None or not gaps or any((each.fails | each.open).any() for each in self.bounds[len(gaps) :]):
+        if values is None or not gaps or any((each.fails | each.open).any() for each in compared.bounds[len(gaps) :]):
             return None
-        aside, grouping = self.readings.states == ASIDE, self.grouping
+        aside, grouping = self.readings.states == ASIDE, compared.grouping
         judged = np.any([each.judged | each.fails for each in gaps], axis=0) & ~gaps[0].tally.void
         failed = {each.adverse for each in gaps if each.fails.any()} or {gaps[0].adverse}
         if len(failed) > 1:
@@ -209,7 +213,25 @@ class GroupsKind(Kind[Keys]):
             risk=self.spec.risk,
         )
 
+    def _pooled(self, result: Result) -> Result:
+        """Strata that are each too small to show a gap may show it together, and `accept` must not cover that."""
+        from scipy.special import ndtri
+
+        gap = self._gap(self._compare([], self.counted & self._placed))
+        if gap is None or gap.pairs > limits.POOLED_PAIRS.most:
+            return result
+        for each in gap.within(self.stratum_of):
+            if each.pooled.strata and each.lead < 0 and each.pooled.lead() < ndtri(gap.risk / 2):
+                told = f"Over all the strata, {gap.grouping.name(each.group)} falls short by a significant gap"
+                return replace(
+                    result, unsure=f"{result.unsure} {told}, which `accept` does not cover.", acceptable=False
+                )
+        return result
+
     def outcome(self, result: Result, measures: Sequence[Measure], details: Details) -> Outcome:
+        lenient = "undecided" in self.spec.accept and self.spec.within and self.method.judged_by > 1
+        if lenient and result.unsure and result.acceptable and result.complete:
+            result = self._pooled(result)
         everyone = self._everyone
         explained = Drivers(self).details() if self.method.explain and self.has_drivers else Details()
         notes = [*self._notes(everyone), *details.get("notes", ()), *explained.get("notes", ())]
@@ -233,6 +255,11 @@ class GroupsKind(Kind[Keys]):
 
     def _left_out(self) -> Iterator[Reservation]:
         yield from self._compared.too_few(self._everyone)
+        states = self.readings.states
+        lost = self.members.certain & ~self.counted & (states <= PASSED_OVER) & ~np.isin(states, states[self.counted])
+        if self.counted.any() and lost.sum() >= ENOUGH:
+            cause = f"a weight of 0 leaves out all {lost.sum():,} inputs that got one of the answers"
+            yield Reservation("thin-coverage", cause, "weigh by a column that does not depend on the answer")
         # Beside a failure they matter only to a plea, which must answer for all that could be hidden.
         if self.grouping.labels and (self.spec.admits or not self.failing.any()):
             for bound in self.bounds:

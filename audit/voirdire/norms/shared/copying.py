@@ -16,7 +16,7 @@ from voirdire.dialogue.graph import AttackGraph
 from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.dialogue.seams import Method
 from voirdire.norms.doubts.noise import Retrial
-from voirdire.norms.doubts.stand_ins import stand_ins
+from voirdire.norms.doubts.stand_ins import stand_ins, telling_values
 from voirdire.norms.kind import Kind
 from voirdire.norms.shared.members import Members
 from voirdire.norms.shared.topics import Topics
@@ -239,6 +239,7 @@ class CopyingKind(Kind[Spec]):
             f"The model is noisy, and the flips exceed its noise: {flips.in_words()}.": len(rows) and flips.noisy,
             f"The test is not what the norm asks: {obstacle}": obstacle and len(rows),
         }
+        notes |= dict.fromkeys(self._caveats() if len(tested) and not len(rows) else (), True)
         details = self.topics.details(rows)
         details |= {"witnesses": self._witnesses(graph, rows), "notes": [note for note, due in notes.items() if due]}
         return Outcome(
@@ -261,6 +262,18 @@ class CopyingKind(Kind[Spec]):
             breaches=rows,
             details=details,
         )
+
+    def _caveats(self) -> Iterator[str]:
+        """Say what a pass may not mean, where that is no reason to doubt it."""
+        changed = list(dict.fromkeys(mention.column for mention in self.norm.mentions))
+        copies = {copy for _, copy in self._stand_ins}
+        sent = [name for name in self.method.features if name not in (*changed, *copies, *self.method.redacted)]
+        for column in changed:
+            if column not in self.method.features:
+                yield f"The model is not sent {column}, so changing it could not change an answer."
+            if column not in self.method.redacted:
+                for name in telling_values(self.facts.inputs.table, column, sent):
+                    yield f"Some values of {name} give {column} away, and were not changed with it."
 
     def _unknown(self, obstacle: str | None, doubtful: Ints, tested: int, unrealistic: int) -> str:
         """Say why a failure could have gone unseen."""

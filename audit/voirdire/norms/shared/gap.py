@@ -24,6 +24,8 @@ class LikeWithLike:
     lead: float
     """By how many standard errors it keeps the bound."""
     pooled: Pooled
+    kept_with_unmatched: bool
+    """Whether the plain figures keep it, if no explanation is allowed for those who have no match."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,8 +57,8 @@ class Gap:
         """Compare each group with each of its references inside some strata, given by input."""
         table, figures = self.grouping.table, {}
         for group in np.flatnonzero(self.judged | self.references).tolist():
-            own = self.grouping.members(group)
-            figures[group] = Strata.of(strata[own], self.values[own], self.weights[own], survey=self.survey)
+            rows = self.grouping.members(group)
+            figures[group] = Strata.of(strata[rows], self.values[rows], self.weights[rows], survey=self.survey)
         for group in np.flatnonzero(self.judged).tolist():
             for reference in np.flatnonzero(self.references & (table == table[group])).tolist():
                 if reference == group:
@@ -68,4 +70,6 @@ class Gap:
                     unit = {"ratio": bottom, "difference": 1.0, "standardised_difference": self.deviation[group]}[bound]
                     value = (top if bound == "ratio" else bottom - top) / unit if unit > 0 else None
                     lead = pooled.lead(ratio=allowed) if bound == "ratio" else pooled.lead(difference=allowed * unit)
-                    yield LikeWithLike(group, reference, bound, value, lead, pooled)
+                    own, other = pooled.with_unmatched
+                    kept = own >= allowed * other if bound == "ratio" else other - own <= allowed * unit
+                    yield LikeWithLike(group, reference, bound, value, lead, pooled, bool(kept))
