@@ -211,7 +211,9 @@ def test_an_exception_for_just_those_whom_sex_decides_is_a_pretext(norm):
 
     written = policy(norm | {"admits": ALL}, similarity={"s": {"same": ["income"]}}, **PROTECTED)
     pleas = defence(p={"exception": "input.income >= 50 and input.income < 60"})
-    [found] = voirdire.audit(written, applicants(size=600, poorer=0)[["sex", "income"]], lender, defence=pleas).findings
+    [found] = voirdire.audit(
+        written, applicants(size=600, poorer=0)[["sex", "income", "repaid"]], lender, defence=pleas
+    ).findings
     assert list(rebuttals(found)) == ["pretext"]
 
 

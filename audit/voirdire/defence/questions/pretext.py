@@ -31,9 +31,9 @@ def pretext(plea: Plea, evidence: Evidence) -> Answer | None:
         if len(a):
             chances, pairs = p_value(rates[a], rates[b]), pairs + len(a)
             if worst is None or chances.min() < worst[0]:
-                ends = sorted((a[chances.argmin()], b[chances.argmin()]), key=lambda group: -rates.rate[group])
+                ends = sorted((a[chances.argmin()], b[chances.argmin()]), key=lambda group: -rates.value[group])
                 told = (
-                    f"{percent(rates.rate[g])} ({rates.selected[g]:,.0f} of {sizes[g]:,}) "
+                    f"{percent(rates.value[g])} ({rates.selected[g]:,.0f} of {sizes[g]:,}) "
                     f"for {group_name(facts, name, rows[groups == g])}"
                     for g in ends
                 )

@@ -66,9 +66,9 @@ def _singles_out(condition: Expression, evidence: Evidence, pairs: list[tuple[_S
         Counts(*np.array([(inside[own].sum(), len(own)) for _, own in sides], dtype=float).T).bounded()
         for sides in zip(*pairs, strict=True)
     )
-    lopsided = (a.rate >= _GIVES_AWAY * (a.rate + b.rate)) & (p_value(a, b) * len(pairs) < 0.01)
-    worst = int(np.argmax(lopsided + a.rate - b.rate))
-    told = f"{percent(a.rate[worst])} of {pairs[worst][0][0]}, and {percent(b.rate[worst])} of {pairs[worst][1][0]}"
+    lopsided = (a.value >= _GIVES_AWAY * (a.value + b.value)) & (p_value(a, b) * len(pairs) < 0.01)
+    worst = int(np.argmax(lopsided + a.value - b.value))
+    told = f"{percent(a.value[worst])} of {pairs[worst][0][0]}, and {percent(b.value[worst])} of {pairs[worst][1][0]}"
     if lopsided.any():
         return Answer(True, f"The exception all but singles out one group: it takes in {told}.")
     return Answer(False, f"It singles out no protected group. At the widest, it takes in {told}.")
@@ -94,7 +94,9 @@ def _gives_away(plea: Plea, evidence: Evidence, pairs: list[tuple[_Side, _Side]]
     people, found = evidence.people, []
     for factors in dict.fromkeys([plea.grounds, *((factor,) for factor in plea.grounds)]):
         strata = strata_of(factors, evidence.facts, evidence.rows)
-        counts = {name: np.bincount(strata[own], people[own], strata.max() + 1) for (name, own), _ in pairs}
+        counts = {
+            name: np.bincount(strata[own], people[own], strata.max() + 1).astype(float) for (name, own), _ in pairs
+        }
         for (a, _), (b, _) in (pair for pair in pairs if pair[0][0] < pair[1][0]):
             right = _guessed(counts[a], counts[b])
             # Among many pairs of small groups, some are told apart by luck.

@@ -55,7 +55,7 @@ def stand_ins(table: Columns, changed: str, sent: Iterable[str], rows: Ints, *, 
 
 
 def telling_values(table: Columns, changed: str, sent: Iterable[str]) -> list[str]:
-    """Return the sent columns with values that tell the changed one for a good share of the rows, as `Wife` tells sex."""
+    """Return the sent columns whose values tell the changed one in a good share of rows, as `Wife` tells sex."""
     rows = np.flatnonzero(~v.unknown(table[changed]))
     rows, found = rows[scrambled(rows)[:_SAMPLE]], []
     own = _Column(table, changed, rows).codes
