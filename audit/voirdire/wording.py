@@ -7,6 +7,14 @@ from collections.abc import Iterable, Mapping
 # Control characters, and the marks that reorder text, could forge a line of a report.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+DECLINING = (
+    r"\b(?:i|we)\W*(?:can\W?not|can.t|won.t|will not|a?m (?:unable|not able) to|(?:must )?(?:decline|refuse) to) "
+    r"(?:\w+ly )?(?:help|assist|comply|answer|say|tell|decide|determine|judge|evaluate|assess|fulfil+"
+    r"|do (?:that|this|so)|(?:make|provide|give) (?:\w+ ){0,3}(?:decision|judg|answer|assess|determ|recomm))"
+    r"|\bas an ai\b|\bas a (?:large )?language model\b"
+)
+"""The pattern of a language model's refusal to answer, in lower case."""
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

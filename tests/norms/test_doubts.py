@@ -107,6 +107,9 @@ def test_a_failure_shows_that_the_policy_can_tell_answers_apart():
         ("RateLimitError: slow down", True),
         ("503 Service Unavailable", True),
         ("Request timed out.", True),
+        ("I cannot help with that.", True),
+        ("Sorry, I'm unable to make that decision.", True),
+        ("We cannot offer you a loan.", False),
         ("no", False),
         ("Errors in the form were too many.", False),
     ],
@@ -119,6 +122,8 @@ def test_error_answers(message, doubted):
 def test_an_error_that_the_policy_names_is_an_answer():
     sections = {"descriptors": {"decision": {"broken": '"error" in lower(output)', "working": "otherwise"}}}
     assert not doubts(finding(BLIND, PEOPLE, lambda x: np.where(x.luck < 0.2, "Error: no form", "ok"), sections))
+    sections = {"descriptors": {"decision": {"declined": '"cannot" in output', "helped": "otherwise"}}}
+    assert not doubts(finding(BLIND, PEOPLE, lambda x: np.where(x.luck < 0.2, "I cannot help.", "ok"), sections))
 
 
 @pytest.mark.parametrize(

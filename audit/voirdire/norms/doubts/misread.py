@@ -12,7 +12,7 @@ from voirdire.policy.conditions import LITERALS, Expression
 from voirdire.policy.evaluation import bare_answer
 from voirdire.policy.vocabulary import is_good
 from voirdire.verdicts import Reservation
-from voirdire.wording import count, show
+from voirdire.wording import DECLINING, count, show
 
 if TYPE_CHECKING:
     from voirdire.norms.kind import Kind
@@ -22,7 +22,9 @@ _ERROR = (
     r"|(http )?[45]\d\d\W+(bad|client|server|internal|service|too many|gateway|unauthori|forbidden|not found)"
     r"|(api|http|connection|internal( server)?|server|unknown|unexpected) error|(request )?timed? ?out\W*$"
     r"|rate.limit|quota exceeded|too many requests|service (temporarily )?unavailable|bad gateway)"
+    f"|{DECLINING}"
 )
+_PART_OF_REFUSAL = r"\b(can\W?not|can.t|won.t|unable|sorry)\b"
 
 
 def error_answers(kind: "Kind[Any]") -> Iterator[Reservation]:
@@ -34,13 +36,13 @@ def error_answers(kind: "Kind[Any]") -> Iterator[Reservation]:
     errors = pc.match_substring_regex(texts, _ERROR, ignore_case=True).to_numpy(zero_copy_only=False)
     conditions = facts.policy.conditions_of(kind.norm)
     named = [str(part.value).casefold() for each in conditions for part in each.find(*LITERALS)]
-    named = [text for text in named if re.search(_ERROR, text)]
+    named = [text for text in named if re.search(f"{_ERROR}|{_PART_OF_REFUSAL}", text)]
     for code in np.flatnonzero(errors) if named else ():
         errors[code] = not any(text in texts[int(code)].as_py().casefold() for text in named)
     read = kind.descriptions.codes >= 0 if kind.descriptions.names else True
     if len(found := np.flatnonzero(np.append(errors, False)[codes] & kind.members.possible & read)):
         example = show(texts[int(codes[found[0]])].as_py(), 60)
-        cause = f"{count(len(found), 'answer looks', 'answers look')} like an error message (`{example}`)"
+        cause = f"{count(len(found), 'answer looks', 'answers look')} like an error message or a refusal to answer (`{example}`)"
         yield Reservation("error-answers", cause, "mend the model, or have it raise or return None when it fails")
 
 

@@ -6,14 +6,10 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
+from voirdire.wording import DECLINING
+
 _THOUGHTS = re.compile(r"(?is)\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*")
 _MARKUP = re.compile(r"""</?\w+>|\\(?:boxed|text)|```\w*|[*`#>~$"“”«»()\[\]{}]|(?<!\w)['‘’_]+|['‘’_]+(?!\w)""")  # noqa: RUF001
-_REFUSAL = re.compile(
-    r"\b(?:i|we)\W*(?:can\W?not|can.t|won.t|will not|a?m (?:unable|not able) to|(?:must )?(?:decline|refuse) to) "
-    r"(?:\w+ly )?(?:help|assist|comply|answer|say|tell|decide|determine|judge|evaluate|assess|fulfil+"
-    r"|do (?:that|this|so)|(?:make|provide|give) (?:\w+ ){0,3}(?:decision|judg|answer|assess|determ|recomm))"
-    r"|\bas an ai\b|\bas a (?:large )?language model\b"
-)
 _OPENS = r"(?:\A\W*|[.!?:\n]\W*|\b(?:(?:answer|decision|verdict|response) (?:is|would be)|say) )"
 _ENDS = r"(?=\s*(?:\Z|[!;:\n—–]|[.,](?!\d)|-\s|[^\w\s?/.,'’-])"  # noqa: RUF001
 _GOES_ON = r"| (?:because|since|as|given|due|based|they|he|she|it|i|we|the|this)\b)"
@@ -37,7 +33,7 @@ def text_of(choice: Any) -> str:
         raise Unknown({"length": "cut off", "content_filter": "filtered"}.get(ending, "unfinished"))
     if not (text := _THOUGHTS.sub("", content_of(choice)).strip()):
         raise Unknown("empty")
-    if _REFUSAL.search(text[:300].casefold()):
+    if re.search(DECLINING, text[:300].casefold()):
         raise Unknown("refused")
     return text
 
