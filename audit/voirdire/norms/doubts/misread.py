@@ -42,7 +42,8 @@ def error_answers(kind: "Kind[Any]") -> Iterator[Reservation]:
     read = kind.descriptions.codes >= 0 if kind.descriptions.names else True
     if len(found := np.flatnonzero(np.append(errors, False)[codes] & kind.members.possible & read)):
         example = show(texts[int(codes[found[0]])].as_py(), 60)
-        cause = f"{count(len(found), 'answer looks', 'answers look')} like an error message or a refusal to answer (`{example}`)"
+        some = count(len(found), "answer looks", "answers look")
+        cause = f"{some} like an error message or a refusal to answer (`{example}`)"
         yield Reservation("error-answers", cause, "mend the model, or have it raise or return None when it fails")
 
 
