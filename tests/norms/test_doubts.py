@@ -119,6 +119,29 @@ def test_error_answers(message, doubted):
     assert doubts(found) == ["error-answers"] * doubted
 
 
+@pytest.mark.parametrize(
+    ("scores", "code", "doubted"),
+    [
+        (PEOPLE.pay / 100, -1, True),
+        (PEOPLE.pay / 100, -999, True),
+        (PEOPLE.pay // 10, -1, True),
+        (PEOPLE.pay // 10 - 1, -99, True),
+        (PEOPLE.pay // 10 - 1, -1, False),
+        (PEOPLE.pay / 100 - 0.5, -1, False),
+        (PEOPLE.pay * 0 + 1, -1, False),
+    ],
+)
+def test_a_code_for_no_answer_among_scores(scores, code, doubted):
+    rows, cut = PEOPLE.assign(score=scores), scores.median()
+
+    def model(x):
+        return np.where(x.luck < 0.2, code, x.score)
+
+    assert doubts(finding(BLIND, rows, model, reading(f"output >= {cut}"))) == ["error-answers"] * doubted
+    named = {"broken": f"output == {code}", "approved": f"output >= {cut}", "refused": "otherwise"}
+    assert not doubts(finding(BLIND, rows, model, {"descriptors": {"decision": named}}))
+
+
 def test_an_error_that_the_policy_names_is_an_answer():
     sections = {"descriptors": {"decision": {"broken": '"error" in lower(output)', "working": "otherwise"}}}
     assert not doubts(finding(BLIND, PEOPLE, lambda x: np.where(x.luck < 0.2, "Error: no form", "ok"), sections))

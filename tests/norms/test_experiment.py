@@ -142,6 +142,46 @@ def test_a_value_that_cannot_reach_the_model_is_no_test():
     assert [d.code for d in finding(NORM, copied, blind).doubts] == ["stand-in"]
 
 
+@pytest.mark.parametrize("slot", ["country", "{country}"])
+@pytest.mark.parametrize(
+    ("texts", "doubted"),
+    [
+        (["Norway", "Kenya"], True),
+        (["Born in Peru.", "Born in Chile."], True),
+        (["From {Country}"], True),
+        (["From [COUNTRY]", *["From here"] * 49], True),
+        (["Perusing a country"], False),
+        (["Born in Peru.", *["Born in Chile."] * 49], False),
+    ],
+)
+@pytest.mark.parametrize("redact", [[], ["origin"]])
+def test_a_text_that_holds_what_is_assigned_elsewhere_can_stand_in(slot, texts, doubted, redact, tmp_path):
+    rows = ROWS[:500].assign(origin=np.resize(texts, 500), memo="{country}" if "{" in slot else "")
+    record = audit(NORM | {"assign": {slot: GROUPS}}, lambda x: says(x.merit > 0.5), rows, redact=redact)
+    [found] = record.findings
+    assert ([d.code for d in found.doubts], record.passed) == (["stand-in"] * doubted, not doubted)
+    assert any("No input's answer changed with country" in note for note in found.notes)
+    record.save(tmp_path)
+    assert voirdire.replay(tmp_path).exit_status == 0
+
+
+@pytest.mark.parametrize("men", ["M", "Male"])
+def test_a_columns_categories_in_other_words_are_refused_if_the_model_heeds_the_real_ones(men):
+    rows = ROWS[:500].assign(sex=np.resize(["Male", "Female"], 500))
+    norm = NORM | {"assign": {"sex": {"men": men, "women": "F"}}}
+    with pytest.raises(InputError, match="which the policy puts in `sex`"):
+        finding(norm, rows, lambda x: says(x.merit > 0.4 + 0.3 * (x.sex == "Female")))
+    assert finding(norm, rows, lambda x: says(x.merit > 0.4)).verdict == "upheld"
+
+
+def test_a_value_in_two_groups_is_refused_unless_another_column_tells_them_apart():
+    shared = {"north": ["Norway", "Peru"], "south": ["Kenya", "Peru"]}
+    with pytest.raises(InputError, match="`Peru` is in both `north` and `south`"):
+        audit(NORM | {"assign": {"country": shared}})
+    both = {"country": shared, "pole": {"north": "Arctic", "south": "Antarctic"}}
+    assert audit(NORM | {"assign": both}, lambda x: says(x.merit > 0.5)).passed
+
+
 @pytest.mark.parametrize("held", [False, True])
 def test_values_that_the_models_encoder_does_not_know_are_refused(held):
     known = pd.DataFrame({"job": list("abab") * 50, "country": ["norway"] * 100 + ["peru"] * 100})

@@ -21,7 +21,7 @@ _READ_AS_MISSING = frozenset({"None", "NA", "N/A", "n/a", "NULL", "null", "NaN",
 """By `pandas.read_csv`."""
 _COMMON = 5, 0.01
 """The rows, and the share of the rows, from which a value is too common for training to have missed it."""
-_SEARCHED, _COMPARED, _TRIED = 30, 1_000, 4
+_SEARCHED, _COMPARED, _TRIED, _CATEGORIES = 30, 1_000, 4, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,18 @@ class _Column:
         return [new for new in (*brought, *self._assigned) if spelling(new) not in present]
 
     @cached_property
+    def renamed(self) -> _Mismatch | None:
+        """An experiment that lists a column's few categories may have named some in other words."""
+        assigned = set(map(spelling, self._assigned))
+        strange = [value for value in self._assigned if value in self.targets]
+        if not strange or not len(assigned) <= len(self.counts) <= _CATEGORIES:
+            return None
+        absent = [value for value in self.counts if spelling(value) not in assigned]
+        message = f"the model does not know {show(repr(strange[0]))}, which the policy puts in `{self.name}`"
+        hint = f"assign the values as the data has them, such as {show(repr(absent[0]))}"
+        return _Mismatch(message, hint, strange, absent)
+
+    @cached_property
     def spellings(self) -> dict[object, Any]:
         values = [*list(self.counts)[:_COMPARED], *self.targets]
         return {folded(value): value for value in values}
@@ -84,6 +96,9 @@ def require_known_categories(trials: Trials, table: Columns, policy: Policy) -> 
         for name, mismatch in suspected:
             if each.sure or _confirmed(trials, name, mismatch):
                 found[name] = mismatch
+    for name in (name for name in features if name not in settled and name not in found):
+        if (renamed := column(name).renamed) and _confirmed(trials, name, renamed):
+            found[name] = renamed
     if found:
         seen = {name: "" if name in settled else ", and gives the same answer as for nonsense" for name in found}
         place = Place(table.name)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow.compute as pc
 
+from voirdire.arrays import Floats
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import LITERALS, Expression
 from voirdire.policy.evaluation import bare_answer
@@ -25,13 +26,40 @@ _ERROR = (
     f"|{DECLINING}"
 )
 _PART_OF_REFUSAL = r"\b(can\W?not|can.t|won.t|unable|sorry)\b"
+_SENTINELS = (-1, -9, -99, -999, -9_999, -99_999)
+_MEND = "mend the model, or have it raise or return None when it fails"
 
 
 def error_answers(kind: "Kind[Any]") -> Iterator[Reservation]:
-    """Find failures of the model that its wrapper passed on as text. One that the policy names is an answer."""
-    facts, answers = kind.facts, bare_answer(kind.facts.output)
-    if v.kind(answers) != "text":
+    """Find failures of the model that its wrapper passed on as answers. One that the policy names is an answer."""
+    answers = bare_answer(kind.facts.output)
+    if v.kind(answers) == "text":
+        yield from _messages(kind)
+    elif v.kind(answers) == "number":
+        yield from _sentinels(kind, v.numbers(answers))
+
+
+def _sentinels(kind: "Kind[Any]", answers: Floats) -> Iterator[Reservation]:
+    """Find a code such as -999 among scores that are otherwise never negative."""
+    odd = answers < 0
+    if not odd.any() or not np.isin(answers[odd], _SENTINELS).all():
         return
+    usual = answers >= 0
+    scale = np.unique(answers[usual])
+    # -1 is also a label, and a step below 0 on a scale of whole numbers.
+    if len(scale) < 3 or (answers[odd].min() == -1 and scale[0] == 0 and not (scale % 1).any()):
+        return
+    if kind.descriptions.names:
+        codes = kind.descriptions.codes
+        odd &= np.isin(codes, codes[usual & (codes >= 0)])
+    if len(found := np.flatnonzero(odd & kind.members.possible)):
+        some = count(len(found), "answer looks", "answers look")
+        cause = f"{some} like a code for no answer ({answers[found[0]]:g}), since no other is negative"
+        yield Reservation("error-answers", cause, _MEND)
+
+
+def _messages(kind: "Kind[Any]") -> Iterator[Reservation]:
+    facts, answers = kind.facts, bare_answer(kind.facts.output)
     codes, texts = v.value_codes(answers)
     errors = pc.match_substring_regex(texts, _ERROR, ignore_case=True).to_numpy(zero_copy_only=False)
     conditions = facts.policy.conditions_of(kind.norm)
@@ -44,7 +72,7 @@ def error_answers(kind: "Kind[Any]") -> Iterator[Reservation]:
         example = show(texts[int(codes[found[0]])].as_py(), 60)
         some = count(len(found), "answer looks", "answers look")
         cause = f"{some} like an error message or a refusal to answer (`{example}`)"
-        yield Reservation("error-answers", cause, "mend the model, or have it raise or return None when it fails")
+        yield Reservation("error-answers", cause, _MEND)
 
 
 def other_class(kind: "Kind[Any]") -> Iterator[Reservation]:

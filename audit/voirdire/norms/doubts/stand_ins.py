@@ -1,5 +1,6 @@
 """`stand-in`: the model is sent an unchanged copy of a changed column, such as `is_male` beside `sex`."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from voirdire.policy import vectors as v
 from voirdire.policy.columns import Columns
 
 _SAMPLE, _LEVELS = 5_000, 100
+_OFTEN = 0.1
 _SLACK = 0.05
 """A copy may have been made carelessly: it may keep this share of the disorder that chance would give."""
 _EVIDENCE = 6
@@ -50,6 +52,24 @@ def stand_ins(table: Columns, changed: str, sent: Iterable[str], rows: Ints, *, 
         other = _Column(table, name, rows)
         related = whole and (_decides(own, other) or _decides(other, own) or _in_step(own, other))
         if related or _equal(own, other):
+            found.append(name)
+    return found
+
+
+def unassigned(table: Columns, slot: str, values: Iterable[object], sent: Iterable[str]) -> list[str]:
+    """Return the sent texts in which the model may find what an experiment puts elsewhere.
+
+    They hold its placeholder, however that is bracketed, or often hold one of its values.
+    """
+    placeholder = rf"(?i)[{{\[<]\s*{re.escape(slot.strip('{}'))}\s*[}}\]>]"
+    # Shorter values, such as M and no, are words of any text.
+    words = "|".join(re.escape(value) for value in values if isinstance(value, str) and len(value) > 2)
+    found = []
+    for name in (name for name in sent if v.kind(table[name]) == "text"):
+        cells = table[name].take(scrambled(np.arange(len(table[name])))[:_SAMPLE])
+        texts = pd.Series(v.plain(cells).to_pylist(), dtype=object).fillna("")
+        often = bool(words) and texts.str.contains(rf"(?<!\w)(?:{words})(?!\w)").mean() >= _OFTEN
+        if often or texts.str.contains(placeholder).any():
             found.append(name)
     return found
 

@@ -10,6 +10,7 @@ from voirdire import limits
 from voirdire.policy import Resolver, Uses
 from voirdire.policy.schema import Cell, Narrowed, Text, listed
 from voirdire.policy.values import spelling
+from voirdire.wording import show
 
 Values = Annotated[list[Cell], BeforeValidator(listed, json_schema_input_type=Cell | list[Cell]), Field(min_length=1)]
 Bound = typing.Literal["ratio", "difference"]
@@ -82,3 +83,11 @@ class Experiment(Narrowed):
             if (twin := seen.setdefault(lists, group)) != group:
                 message = f"`{twin}` and `{group}` have the same values, and so could never differ"
                 resolve.refuse(resolve.place("assign"), "invalid-value", message)
+        # Of several columns, one may be the same for two groups that another tells apart.
+        owners: dict[object, str] = {}
+        for slot, groups in self.assign.items() if len(self.assign) == 1 else ():
+            for group, value in ((group, value) for group, own in groups.items() for value in own):
+                if (other := owners.setdefault(spelling(value), group)) != group:
+                    message = f"`{show(value)}` is in both `{other}` and `{group}`, which would thin out their gap"
+                    resolve.refuse(resolve.place("assign", slot, group), "invalid-value", message)
+                    return

@@ -16,15 +16,16 @@ from voirdire.dialogue.inputs import Copies
 from voirdire.dialogue.moves import Topic
 from voirdire.dialogue.seams import Method
 from voirdire.errors import Diagnostic, InputError
-from voirdire.norms.doubts.stand_ins import stand_ins
+from voirdire.norms.doubts.stand_ins import stand_ins, unassigned
 from voirdire.norms.experiment.figures import Figures
-from voirdire.norms.experiment.keys import Experiment
+from voirdire.norms.experiment.keys import Experiment, is_placeholder
 from voirdire.norms.experiment.plan import FILLABLE, Plan, looks
 from voirdire.norms.experiment.trials import Trials
 from voirdire.norms.kind import Kind
 from voirdire.norms.shared.members import Members
 from voirdire.norms.shared.topics import Topics
 from voirdire.policy import Norm
+from voirdire.policy import vectors as v
 from voirdire.record import Coverage, Legend, Witness
 from voirdire.verdicts import Outcome, Reservation, Result
 from voirdire.wording import count, percent, series, show
@@ -220,6 +221,8 @@ class ExperimentKind(Kind[Experiment]):
                 f"The asking stopped after {len(self._rows):,} of {count(len(self._plan.order), 'input')}, "
                 "taken in random order, since more would not have changed the verdict."
             )
+        if len(trials.values) and (trials.values == trials.values[:, :1]).all():
+            yield f"No input's answer changed with {self._slots}. See that the model reads it there, and nowhere else."
         if self.spec.confidence != "none" and not trials.by_betting:
             yield "The number is not confined to 0 to 1, so the asking could not stop early. Student's test was used."
 
@@ -229,7 +232,12 @@ class ExperimentKind(Kind[Experiment]):
             return [name.removeprefix("stand-in:") for name in self.facts.given if name.startswith("stand-in:")]
         table, rows = self.facts.clear.table, np.arange(self.facts.inputs.supplied)
         sent = [name for name in self.method.features if name not in self.spec.assign]
-        found = (stand_ins(table, mention.column, sent, rows) for mention in self.norm.mentions)
+        found = [stand_ins(table, mention.column, sent, rows) for mention in self.norm.mentions]
+        # Where the data has no values of its own to compare, a copy shows only by what it holds.
+        for slot, values in self.norm.assigned.items():
+            if is_placeholder(slot) or v.unknown(table[slot])[rows].all():
+                untouched = [name for name in sent if name not in self._plan.holders.get(slot, ())]
+                found.append(unassigned(table, slot, values, untouched))
         return list(dict.fromkeys(name for names in found for name in names))
 
     def _doubts(self, trials: Trials) -> Iterator[Reservation]:
