@@ -119,6 +119,17 @@ def test_a_scaler_shows_the_order_of_its_columns():
     assert audit(model, CODED, features=order).verdict == "violated"
 
 
+@pytest.mark.parametrize("bias", [30, 0])
+def test_a_tree_that_looks_for_the_codes_in_another_place_is_refused(bias):
+    order = ["debt", "pay", "sex"]
+    rows = CODED.assign(debt=np.arange(len(CODED)) % 40 + 5)
+    model = DecisionTreeClassifier(random_state=0).fit(rows[order].values, says(rows.pay + bias * rows.sex))
+    assert audit(model, rows, features=order).passed == (not bias)
+    if bias:
+        with pytest.raises(voirdire.InputError, match="ignores `sex` and `debt`"):
+            audit(model, rows)
+
+
 def decide(x):
     return says(x.pay + 30 * (x.sex == "Male"))
 

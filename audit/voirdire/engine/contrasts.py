@@ -21,7 +21,7 @@ from voirdire.suspects.hearsay import BATCH_ENCODERS, CODES
 from voirdire.suspects.names import match_names
 from voirdire.wording import series, show, words
 
-_GROUPS, _LEADS = 6, 4
+_GROUPS, _LEADS, _PLACES = 6, 4, 100
 _SHOWN = {"nan": "a missing value", repr(FAR): "larger numbers", repr(-FAR): "smaller numbers"}
 _CHANGED = 10
 """The answers that another code must change. A slight slope can move a few there, and none between the groups."""
@@ -43,6 +43,7 @@ class Contrast:
         self._require_its_name()
         if self.name in self.trials.inputs:
             self._require_its_codes()
+            self._require_its_place()
             self._require_no_company()
 
     @cached_property
@@ -88,6 +89,25 @@ class Contrast:
                 hint += ", and its columns in that order with --features" if self._by_position else ""
                 hint += "; if it only lacks that group, add rows of it"
                 raise InputError(Place(self.table.name).error("unknown-category", message, hint))
+
+    def _require_its_place(self) -> None:
+        """Where columns go by order, the model may look for these codes in the place of another, which it ignores."""
+        trials = self.trials
+        if not self._by_position or not self._ignores(self.name, self._values):
+            return
+        for other, cells in list(trials.sample().select_dtypes("number").items())[:_PLACES]:
+            own = cells.dropna().quantile([0, 0.25, 0.5, 0.75, 1], interpolation="nearest").tolist()
+            if cells.nunique() <= _GROUPS or not self._ignores(str(other), own):
+                continue
+            first, *rest = (trials.given(str(other), value) for value in self._values)
+            if any(differing(first, each) >= _CHANGED for each in rest):
+                message = f"the model ignores `{self.name}` and `{other}`, but heeds one's codes in the other's place"
+                hint = "list the columns in the order of training with --features"
+                raise InputError(Place(self.table.name).error("model-inputs", message, hint))
+
+    def _ignores(self, name: str, values: Sequence[Any]) -> bool:
+        usual = self.trials.given(name, values[0])
+        return all(alike(usual, self.trials.given(name, value)) for value in values[1:])
 
     def _require_no_company(self) -> None:
         """Where the data holds one group, so does each batch, and an encoder fitted on the batch sees no other."""
@@ -138,10 +158,10 @@ class Contrast:
         return [word for word in found if word not in taken]
 
     def _all_as_nonsense(self) -> bool:
-        first, *rest = self._values
+        first = self._values[0]
         nonsense = [UNHEARD_OF] if isinstance(first, str) else [FAR, -FAR]
         usual = self.trials.given(self.name, first)
-        return all(alike(usual, self.trials.given(self.name, value)) for value in rest) and any(
+        return self._ignores(self.name, self._values) and any(
             alike(usual, self.trials.given(self.name, value)) for value in nonsense
         )
 
