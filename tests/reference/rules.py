@@ -135,6 +135,11 @@ class Rule:
         else:
             low = interval(len(breaches), len(members) + len(maybe) - excused).low
             verdict = failed if low > tolerance else "undecided"
+        descriptors = self.policy["descriptors"][self.group]
+        one_sided = all(descriptors[said] == "otherwise" for said in self.said if said)
+        thin = 2 * len(arguments) < len(members) or sum(not self.exempt[i] for i in members) < len(members) // 4
+        if verdict == "upheld" and (one_sided or thin):
+            verdict = "undecided"
         unknown = len(maybe) + sum(self.said[i] is None for i in members)
         counts = {
             "inputs": len(members),
