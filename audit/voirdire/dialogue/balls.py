@@ -13,6 +13,7 @@ _STEP = 1_024
 """The points whose neighbours are counted or listed at a time."""
 _SAMPLE = 4_096
 _TRIAL = 256
+_TURNED = 1_000
 _FEW = 4
 """Where a point has fewer neighbours than this on average, all pairs are found once and kept."""
 
@@ -91,7 +92,21 @@ class Balls(Neighbours):
             return self._on_a_line(a, b, np.ones(len(b), dtype=np.int64)) > (np.isin(a, b) if apart else 0)
         if self._listed is not None:
             return self._weigh_listed(a, b, np.ones(len(b), dtype=np.int64), apart=apart) > 0
-        return self.partners(a, b, apart=apart) >= 0
+        return self._facing(a, b).partners(a, b, apart=apart) >= 0
+
+    def _facing(self, a: Ints, b: Ints) -> "Balls":
+        """Turn a round space so that one axis leads from `a` to `b`. A tree's boxes then fit the border between."""
+        if self.norm != 2 or len(b) < _SAMPLE:
+            return self
+        # Large coordinates stay as they are, since they would lend their rounding errors to the rest.
+        small = np.abs(self.coordinates).max(axis=0) < _TURNED
+        way = (self.coordinates[b].mean(axis=0) - self.coordinates[a].mean(axis=0)) * small
+        if not (length := np.linalg.norm(way)):
+            return self
+        axis = np.abs(way).argmax()
+        way[axis] += np.copysign(length, way[axis])
+        # Householder's reflection, which keeps every distance.
+        return Balls(self.coordinates - np.outer(self.coordinates @ way, 2 * way / (way @ way)), 2)
 
     def partners(self, a: Ints, b: Ints, *, apart: bool = False) -> Ints:
         """Return for each of `a` a similar point of `b`, or -1."""
