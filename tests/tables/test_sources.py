@@ -138,3 +138,25 @@ def test_the_sheet_is_the_named_one_or_the_only_one_with_the_columns(tmp_path):
 def test_an_option_of_another_kind_of_source_is_refused(option):
     with pytest.raises(InputError, match=f"--{option}:1:1: usage"):
         read_table(FRAME, **{option: "x"})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pa.array([1], pa.time64("ns")),
+        pa.array([4_000_000], pa.date32()),
+        pa.array([[4_000_000]], pa.list_(pa.date32())),
+    ],
+    ids=lambda cells: str(cells.type),
+)
+def test_a_time_that_python_cannot_hold_is_refused_by_its_column(cells):
+    with pytest.raises(InputError, match="the column `when` holds a value that cannot be read"):
+        read_table(pa.table({"x": [1], "when": cells}))
+
+
+def test_long_columns_of_text_are_each_coded_and_noted(monkeypatch):
+    monkeypatch.setattr("voirdire.tables._frames.AT_ONCE", 2)
+    frame = pd.DataFrame({"a": ["x", "y", "x"], "b": ["p", "NA", "q"], "c": ["k", "k", "?"]}, dtype="string")
+    table = read_table(frame, wanted=list(frame))
+    assert {name: cells.tolist() for name, cells in table.coded.items()} == frame.to_dict("list")
+    assert [note.split(",")[0] for note in table.notes] == ["The column `b` holds `NA`", "The column `c` holds `?`"]

@@ -4,7 +4,7 @@ import hashlib
 import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,8 @@ from voirdire.record import AuditRecord, DataSource, Finding, Play, PolicySource
 from voirdire.suspects.entries import require_writable
 from voirdire.verdicts import Heading, Leniency, conclude, overall
 
+_version = cache(version)
+
 
 def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript | LaterTranscript | None]:
     # Designs are read first, so that a mistake in one costs no queries.
@@ -59,7 +61,7 @@ def run_audit(policy: Policy, options: Options) -> tuple[AuditRecord, Transcript
     run.findings |= {design.norm.name: design.findings(plays.get(design.norm.name)) for design in designs}
     findings = [finding for name in policy.norms for finding in run.findings[name]]
     digest, (verdict, passed) = hashlib.sha256(policy.text.encode()).hexdigest(), overall(findings)
-    libraries = {name: version(name) for name in ("voirdire", "clingo", "numpy")}
+    libraries = {name: _version(name) for name in ("voirdire", "clingo", "numpy")}
     record = AuditRecord(
         verdict=verdict,
         passed=passed,

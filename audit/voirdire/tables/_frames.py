@@ -1,10 +1,14 @@
 """Tables that carry their own types: pandas, Arrow, polars and Parquet."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from voirdire.arrays import AT_ONCE, Ints, slices
 from voirdire.tables._column_types import type_columns
 from voirdire.tables._context import TICKS, Context, listing, quote
 from voirdire.tables._grid import Lines
@@ -48,12 +52,21 @@ def from_arrow(table: pa.Table, context: Context) -> pd.DataFrame:
     cells = table.drop_columns([name for name in index if name not in taken])
     saved = _saved_types(table)
     kept = context.name_columns(cells.column_names, 1, lambda i, j: cells[i].equals(cells[j]))
-    columns = {name: _series(cells[i], saved.get(cells.field(i).name)) for i, name in kept.items()}
+    columns = {name: _column(cells[i], name, saved.get(cells.field(i).name), context) for i, name in kept.items()}
     return pd.DataFrame(columns, index=pd.RangeIndex(table.num_rows), copy=False)
 
 
-def to_cells(table: pa.Table, name: str) -> pd.Series:
-    return _series(table[name], _saved_types(table).get(name))
+def to_cells(table: pa.Table, name: str, context: Context) -> pd.Series:
+    return _column(table[name], name, _saved_types(table).get(name), context)
+
+
+def _column(column: pa.ChunkedArray, name: str, saved_as: str | None, context: Context) -> pd.Series:
+    try:
+        return _series(column, saved_as)
+    except (ValueError, OverflowError) as error:
+        # Arrow holds more than Python does, such as a date past the year 9999, or a time in nanoseconds.
+        message = f"the column {quote(name)} holds a value that cannot be read as {column.type}: {error}"
+        raise context.error(1, "type", message, "save the column as text, or leave it out") from None
 
 
 def _saved_types(table: pa.Table) -> dict[str, str]:
@@ -93,12 +106,12 @@ def type_declared(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
 
 def read_marks(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
     """Read the X-or-blank columns that are declared boolean, and note the marks that a policy may not expect."""
-    ticked = []
-    for name in frame.columns:
-        boolean = context.format(name).type == "boolean"
-        if not (boolean or name in context.wanted) or not _is_text(frame[name]):
-            continue
-        codes, texts = pd.factorize(frame[name])
+    ticked, booleans = [], {name for name in frame if context.format(name).type == "boolean"}
+    read = {
+        name: frame[name] for name in frame if (name in booleans or name in context.wanted) and _is_text(frame[name])
+    }
+    for name, (codes, texts) in zip(read, _factorized(list(read.values())), strict=True):
+        boolean = name in booleans
         held = set(texts) - {""}
         if not boolean and frame[name].dtype != object and len(texts) <= _FEW_TEXTS:
             context.coded[name] = pd.Series(pd.Categorical.from_codes(codes, texts, validate=False))
@@ -114,11 +127,23 @@ def read_marks(frame: pd.DataFrame, context: Context) -> pd.DataFrame:
     return _retype(frame, ticked, context)
 
 
+def _factorized(columns: list[pd.Series]) -> Iterator[tuple[Ints, pd.Index]]:
+    """Code long columns two at a time. More would take room, and seldom save time."""
+    if len(columns) < 2 or len(columns[0]) < AT_ONCE:
+        yield from map(pd.factorize, columns)
+        return
+    with ThreadPoolExecutor(2) as threads:
+        for pair in slices(len(columns), 2):
+            yield from threads.map(pd.factorize, columns[pair])
+
+
 def _is_text(cells: pd.Series) -> bool:
     return bool(pd.api.types.infer_dtype(cells) == "string")
 
 
 def _retype(frame: pd.DataFrame, names: list[str], context: Context) -> pd.DataFrame:
+    if not names:
+        return frame
     texts = {name: pa.chunked_array([frame[name].fillna("").tolist()], pa.large_string()) for name in names}
     for name, series in type_columns(texts, row_numbers(len(frame), context), context).items():
         frame[name] = series

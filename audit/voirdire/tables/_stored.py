@@ -178,7 +178,7 @@ class Stored:
         cell = self._shown[row][field]
         # Only these change on their way through pandas, which is slow for one cell.
         as_it_is = countable(cell.type) and not pa.types.is_decimal(cell.type)
-        return cell.chunk(cell.num_chunks - 1) if as_it_is else to_cells(self._shown[row], field)
+        return cell.chunk(cell.num_chunks - 1) if as_it_is else to_cells(self._shown[row], field, self._context)
 
     def _row(self, row: int, fields: tuple[str, ...]) -> pa.Table:
         number = int(np.searchsorted(self._starts, row, side="right")) - 1
@@ -196,7 +196,7 @@ class Stored:
 
     def _frame(self, cells: pa.Table | None, names: Sequence[str], rows: int) -> pd.DataFrame:
         alike = self._empty if cells is None else self._alike(cells)
-        columns = {name: to_cells(alike, self._fields[name]) for name in names}
+        columns = {name: to_cells(alike, self._fields[name], self._context) for name in names}
         return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=False)
 
     def _alike(self, cells: pa.Table) -> pa.Table:
