@@ -77,7 +77,8 @@ def prepare_movies(
 
 def _pair(users: Any, films: pd.DataFrame) -> pd.DataFrame:
     """Pair each user with each film. As categories, a film's lists are held once however many users there are."""
-    columns = {"user": np.repeat(users, len(films)), "movie": np.tile(films["movie"].to_numpy(), len(users))}
+    users, movies = (pd.to_numeric(ids, downcast="integer") for ids in (users, films["movie"].to_numpy()))
+    columns = {"user": np.repeat(users, len(films)), "movie": np.tile(movies, len(users))}
     for name in _FILM_COLUMNS:
         codes, values = pd.factorize(films[name].to_numpy(dtype=object))
         categories = pd.Index(values, dtype=object, tupleize_cols=False)

@@ -1,14 +1,14 @@
 """Put inputs to the model: each distinct one once, in batches, within a budget."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from voirdire.arrays import Ints, firsts, slices
 from voirdire.dialogue.asked import Asked
-from voirdire.dialogue.fingerprints import Fingerprints
+from voirdire.dialogue.fingerprints import Fingerprints, distinct_keys
 from voirdire.dialogue.inputs import Copies, Origin
 from voirdire.errors import InputError, ModelError, Place, VoirdireError
 from voirdire.policy import vectors as v
@@ -91,7 +91,7 @@ class Examiner:
         else:
             parts, taken = [], 0
             for part in slices(len(inputs)):
-                codes, keys = pd.factorize(self._fingerprints.of(inputs.take(part), by_row))
+                codes, keys = distinct_keys(self._fingerprints.of(inputs.take(part), by_row))
                 found, fresh = self._asked.enter(keys, self._count + taken, self.left and self.left - taken)
                 places[part], taken = found[codes], taken + len(fresh)
                 parts.append((part.start + firsts(codes)[fresh]).astype(np.int32))
@@ -105,13 +105,21 @@ class Examiner:
         while done < len(chosen):
             self.progress("Asking the model", done, len(chosen))
             batch = chosen[done : done + size]
-            self._replies.append(suspect.answer(inputs.take(batch).frame(self.features, self.table.frame)))
+            self._replies.append(_compact(suspect.answer(inputs.take(batch).frame(self.features, self.table.frame))))
             # Batches start small, so that a slow model shows progress and a broken one fails early.
             done, size = done + len(batch), min(4 * size, suspect.batch_size)
         self.progress("Asking the model", done, done)
         self.queries += done
         self._count += done
         self._answers = None
+
+
+def _compact(answers: pa.Array) -> pa.Array:
+    """Halve lists of ids, which are most of what an audit of a recommender holds."""
+    if v.kind(answers) == "list" and not v.is_coded(answers) and answers.type.value_type == pa.int64():
+        with suppress(pa.ArrowInvalid):
+            return v.relist(v.elements(answers)[0], answers.flatten().cast(pa.int32()), v.unknown(answers))
+    return answers
 
 
 def _join(parts: Sequence[Vector], error: type[VoirdireError], place: Place, who: str) -> Vector:

@@ -17,13 +17,14 @@ from voirdire.policy import Literal, Policy
 from voirdire.policy import vectors as v
 from voirdire.policy.catalogue import Catalogue
 from voirdire.policy.conditions import Expression
-from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN, Evaluator, Truth, bare_answer
+from voirdire.policy.evaluation import FALSE, TRUE, UNKNOWN, Evaluator, Known, Truth, bare_answer
 from voirdire.policy.operators import describe_kind
 from voirdire.policy.values import equality_tests, near_misses
 from voirdire.policy.vectors import Vector
 from voirdire.statistics import medians
 
 UNDESCRIBED = -1
+_NO_ANSWERS = pa.nulls(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Facts:
     def unasked(
         cls, policy: Policy, inputs: Inputs, items: Catalogue | None, describe: DescriptionMap | None = None
     ) -> "Facts":
-        return cls(policy, inputs, items, pa.nulls(0), np.full(inputs.size, UNASKED, dtype=np.int32), describe)
+        return cls(policy, inputs, items, _NO_ANSWERS, np.broadcast_to(np.int32(UNASKED), inputs.size), describe)
 
     def answered(self, indices: Ints | Mask, places: Ints, answers: Vector) -> "Facts":
         answer_of = self.answer_of.copy()
@@ -60,7 +61,7 @@ class Facts:
         grown = replace(self, answers=answers)
         if answers.type == self.answers.type:
             grown._described.update(self._described)
-            grown.evaluator.known.update(self.evaluator.known)
+            grown._known.update(self._known)
         return grown
 
     def extended(self, copies: Copies, places: Ints | None = None, answers: Vector | None = None) -> "Facts":
@@ -82,13 +83,20 @@ class Facts:
         """The inputs to compute with, and never to show."""
         return self.confidential or self.inputs
 
-    @cached_property
+    @property
     def evaluator(self) -> Evaluator:
-        return Evaluator(_Scope(self, -np.inf), self.policy.terms)
+        # Were it kept, it and these facts would refer to each other, and their arrays would linger.
+        return Evaluator(_Scope(self, -np.inf), self.policy.terms, self._known)
+
+    @cached_property
+    def _known(self) -> Known:
+        return {}
 
     @cached_property
     def output(self) -> Vector:
         """Each input's answer."""
+        if self.answers.equals(_NO_ANSWERS):
+            return pa.nulls(self.inputs.size)
         return v.coded(v.positions(self.answer_of), self.answers)
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from voirdire.arrays import Ints, Mask, sizes_of
+from voirdire.arrays import Ints, Mask, sizes_of, where
 from voirdire.dialogue.cells import Cells
 from voirdire.errors import Place
 from voirdire.policy import vectors as v
@@ -107,7 +107,13 @@ class Inputs:
     @cached_property
     def source(self) -> Ints:
         """The supplied row that each input is or was copied from, or -1."""
-        return np.concatenate([np.arange(self.supplied), self.copies.source], dtype=np.int32)
+        source = np.arange(self.size, dtype=np.int32)
+        source[self.supplied :] = self.copies.source
+        return source
+
+    def sources(self, which: Mask) -> Ints:
+        """Return `source[which]`, without listing all."""
+        return np.concatenate([where(which[: self.supplied]), self.copies.source[which[self.supplied :]]])
 
     @cached_property
     def origin(self) -> Ints:

@@ -41,8 +41,9 @@ class Neighbours(ABC):
 
 def equal_pairs(a: Ints, b: Ints) -> Pairs:
     order = sort_order(b)
-    starts = np.searchsorted(b[order], a, "left")
-    lengths = np.searchsorted(b[order], a, "right") - starts
+    rising = b[order]
+    starts = np.searchsorted(rising, a, "left")
+    lengths = np.searchsorted(rising, a, "right") - starts
     for run in batches(lengths, PAIRS_AT_ONCE):
         i, j = ranges(starts[run], lengths[run])
         yield i + run.start, order[j]

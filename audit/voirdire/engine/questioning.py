@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -138,7 +139,7 @@ def _ask_all(
     asked = {name: open_norm(norm, unasked, method).ask(examiner) for name, norm in norms.items()}
     asked = {name: open_norm(norms[name], facts, method).follow_up(examiner) for name, facts in asked.items()}
     asked = {name: open_norm(norms[name], facts, method).seek_contrast(examiner) for name, facts in asked.items()}
-    places = np.maximum.reduce([facts.answer_of[: unasked.inputs.size] for facts in asked.values()])
+    places = reduce(np.maximum, (facts.answer_of[: unasked.inputs.size] for facts in asked.values()))
     alike = (facts for facts in asked.values() if np.array_equal(facts.answer_of, places) and facts.strata is None)
     rows = next(alike, replace(unasked, answer_of=places)).with_answers(examiner.answers)
     repeats, second, second_places = ask_again(rows, examiner, method)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import pyarrow as pa
 
@@ -18,6 +19,7 @@ from voirdire.policy.schema import NormSpec, policy_file
 __all__ = ["KINDS", "DesignNorm", "Kind", "json_schema", "load_policy", "open_norm", "parse_policy"]
 
 _MANY_INPUTS = 1_000_000
+_large_kinds: WeakSet[Kind[Any]] = WeakSet()
 
 KINDS: dict[str, str | type[Kind[Any]]] = {
     "rule": "RuleKind",
@@ -71,8 +73,13 @@ def json_schema() -> dict[str, Any]:
 
 
 def open_norm(norm: Norm[Any], facts: Facts, method: Method) -> Kind[Any]:
-    if method.features and facts.inputs.size > _MANY_INPUTS:
-        # Each round of asking leaves a kind behind. It and its parts refer to each other, so their arrays linger.
-        gc.collect()
+    large = method.features and facts.inputs.size > _MANY_INPUTS
+    if large:
+        # A round of asking may leave a kind behind whose parts refer to it, so that their arrays linger.
+        if _large_kinds:
+            gc.collect()
         pa.default_memory_pool().release_unused()
-    return _kind(norm.spec.kind)(norm, facts, method)
+    kind = _kind(norm.spec.kind)(norm, facts, method)
+    if large:
+        _large_kinds.add(kind)
+    return kind

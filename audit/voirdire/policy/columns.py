@@ -159,7 +159,7 @@ class _Uncategorised(Exception):
 def to_arrow(cells: pd.Series) -> Vector:
     """Convert a column as it stands. One that mixes kinds of value becomes text."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return v.coded(v.positions(cells.cat.codes.to_numpy()), to_arrow(pd.Series(cells.cat.categories)))
+        return v.coded(v.positions(cells.array.codes), to_arrow(pd.Series(cells.cat.categories)))
     if isinstance(cells.dtype, pd.IntervalDtype | pd.PeriodDtype):
         return to_arrow(cells.astype(str).where(cells.notna(), None))
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "mixed":

@@ -21,6 +21,9 @@ Truth = NDArray[np.int8]
 
 TRUE, UNKNOWN, FALSE = 1, 0, -1
 
+Known = dict[tuple[Expression, bool], Vector]
+"""What an evaluator has worked out."""
+
 
 class Scope(Protocol):
     """What the names in a condition stand for."""
@@ -47,9 +50,9 @@ def bare_answer(answers: Vector) -> Vector:
 
 
 class Evaluator:
-    def __init__(self, scope: Scope, terms: Mapping[str, Expression]) -> None:
+    def __init__(self, scope: Scope, terms: Mapping[str, Expression], known: Known | None = None) -> None:
         self._scope, self._terms = scope, terms
-        self.known: dict[tuple[Expression, bool], Vector] = {}
+        self._known = {} if known is None else known
 
     def truth(self, condition: Expression) -> Truth:
         vector = self.value(condition)
@@ -69,15 +72,15 @@ class Evaluator:
 
     def _value(self, expression: Expression, each: bool) -> Vector:
         """`each` holds inside an aggregate, where `in` and `missing` answer for each element of a list."""
-        if (expression, each) in self.known:
-            return self.known[expression, each]
+        if (expression, each) in self._known:
+            return self._known[expression, each]
         try:
             vector = self._compute(expression, each)
         except Mismatch as mismatch:
             raise _located(mismatch, expression) from None
         # Lists are large and cheap to make again; what is worked out from them is neither.
         if expression.operator in ("term", "distinct", "mean", "min", "max", "median", "any", "all"):
-            self.known[expression, each] = vector
+            self._known[expression, each] = vector
         return vector
 
     def _compute(self, expression: Expression, each: bool) -> Vector:

@@ -72,11 +72,14 @@ def unknown(vector: Vector) -> Mask:
 def gather(values: Any, vector: Vector, absent: Any) -> Any:
     """Carry an array about a coded vector's dictionary over to its rows."""
     indices = vector.indices
-    if indices.null_count:
-        indices = indices.cast(pa.int32()).fill_null(len(values))
-        values = np.append(values, np.array(absent, dtype=values.dtype))
-    # Unlike `take`, indexing makes no wide copy of the indices.
-    return values[indices.to_numpy()]
+    if not indices.null_count:
+        # Unlike `take`, indexing makes no wide copy of the indices.
+        return values[indices.to_numpy()]
+    values = np.append(values, np.array(absent, dtype=values.dtype))
+    gathered = np.empty(len(indices), dtype=values.dtype)
+    for run in slices(len(indices)):
+        gathered[run] = values[indices[run].cast(pa.int32()).fill_null(len(values) - 1).to_numpy()]
+    return gathered
 
 
 def numbers(vector: Vector) -> Floats:

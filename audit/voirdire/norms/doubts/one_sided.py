@@ -65,7 +65,7 @@ class Sides:
 
     def _lopsided(self, among: Mask) -> bool:
         """A few exceptions show that a plain yes or no is read rightly. Among texts or scores they may be accidents."""
-        rows = self._facts.inputs.source[among]
+        rows = self._facts.inputs.sources(among)
         exceptions = self._count(distinct(rows[self._codes[among] != self._usual]))
         if not exceptions:
             return True

@@ -1,11 +1,11 @@
 """The paper's attack relation: two arguments attack each other when their inputs are similar and their answers not."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from voirdire.arrays import Ints
+from voirdire.arrays import Ints, where
 from voirdire.dialogue.graph import AttackGraph, ListedGraph, SimilarityGraph, collect
 from voirdire.dialogue.similarity import Space, build_space, pairs_by_seam
 from voirdire.norms.shared.topics import Topics
@@ -14,8 +14,8 @@ from voirdire.norms.shared.topics import Topics
 class SimilarTopics(Topics):
     @cached_property
     def space(self) -> Space:
-        heard = np.any([self._members.possible, *map(self.members, self.chosen)], axis=0)
-        indices = np.flatnonzero(heard & (self._descriptions.codes >= 0))
+        heard = reduce(np.logical_or, map(self.members, self.chosen), self._members.possible)
+        indices = where(heard & (self._descriptions.codes >= 0))
         return build_space(self._norm.similarity, self._facts.clear, indices, self._norm.place)
 
     def graph_of(self, supports: Ints, labels: Ints) -> AttackGraph:
