@@ -23,7 +23,7 @@ def renumber(keys: Ints, span: int, dtype: type[np.signedinteger[Any]] = np.int6
         codes[order] = np.cumsum(new) - 1
         return codes, order[new]
     # A table of all keys avoids the sort.
-    table = np.full(span, len(keys), dtype=np.int32 if len(keys) < 2**31 else np.int64)
+    table: Ints = np.full(span, len(keys), dtype=np.int32 if len(keys) < 2**31 else np.int64)
     for run in slices(len(keys)):
         np.minimum.at(table, keys[run], np.arange(run.start, run.stop, dtype=table.dtype))
     held = table < len(keys)
