@@ -10,6 +10,9 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+RELATIVE_ERROR = 1e-9
+"""Numbers that differ by no more than this share compare as equal, unless both are whole."""
+
 AT_ONCE = 500_000
 """How many inputs are worked on at a time, where working on all would need several wide arrays."""
 

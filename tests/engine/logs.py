@@ -44,6 +44,7 @@ def spoilt(random, log):
         lambda: log.assign(label=log.label.mask(some(0.1), "Yes ").mask(some(0.1), "Error: timed out")),
         lambda: log.assign(label=np.where(some(0.01), "yes", "no"), score=log.score.where(some(0.01), log.score / 9)),
         lambda: log.assign(score=log.score.mask(some(0.1), -999)),
+        lambda: log.assign(score=log.score.mask(some(0.1), 0.1 + 0.2).mask(some(0.1), 0.5 - 1e-12)),
         lambda: log.assign(score=log.score * 100),
         lambda: log.assign(score=log.score.round(3).astype("float32")),
         lambda: log.assign(repaid=~log.repaid),

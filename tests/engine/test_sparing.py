@@ -76,6 +76,17 @@ def test_counting_gives_the_record_of_the_whole_table(seed, tmp_path, monkeypatc
     assert in_memory == row_by_row
 
 
+@pytest.mark.parametrize("near", [0.1 + 0.2, 0.3 * (1 + 1e-9), 0.3 * (1 + 1.1e-9), 0.3 * (1 - 1e-10)])
+@pytest.mark.parametrize("symbol", [">", ">=", "!="])
+def test_a_score_within_rounding_of_the_cut_stands_for_no_other(near, symbol, tmp_path):
+    rows = decisions(np.random.default_rng(0), 2_000)
+    rows.loc[rows.index[rows.sex == "M"][-1], "score"] = near
+    rows.to_parquet(tmp_path / "log.parquet")
+    written = policy(PARITY) | {"descriptors": {"d": {"approved": f"output {symbol} 0.3", "refused": "otherwise"}}}
+    options = {"data": tmp_path / "log.parquet", "output_column": "score"}
+    assert said(written, **options, keep_rows=False) == said(written, **options)
+
+
 def test_few_rows_are_kept_and_they_stand_for_all(log):
     table = read_table(log, only=["sex", "score"], counting=Counting({"score": [0.5]}))
     whole = pd.read_parquet(log)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from voirdire import limits
-from voirdire.arrays import Floats, Ints, combine, firsts, mixed, renumber
+from voirdire.arrays import RELATIVE_ERROR, Floats, Ints, combine, firsts, mixed, renumber
 from voirdire.dialogue.balls import Balls, Cylinders
 from voirdire.dialogue.facts import as_numbers
 from voirdire.dialogue.inputs import Inputs
@@ -17,7 +17,6 @@ from voirdire.dialogue.overlaps import Overlaps
 from voirdire.dialogue.seams import SimilarityMap
 from voirdire.errors import InputError, Place
 from voirdire.policy import vectors as v
-from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.policy.schema import Similarity
 from voirdire.policy.vectors import Vector
 

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from voirdire import arrays, limits
-from voirdire.arrays import Floats, Ints, Mask, distinct, narrow, slices
+from voirdire.arrays import RELATIVE_ERROR, Floats, Ints, Mask, distinct, narrow, slices
 from voirdire.dialogue.column_values import ColumnValues
 from voirdire.dialogue.graph import AttackGraph, SimilarityGraph
 from voirdire.dialogue.inputs import Copies
@@ -25,7 +25,6 @@ from voirdire.norms.shared.members import ENOUGH
 from voirdire.norms.shared.topics import TopicKeys, Topics
 from voirdire.policy import Resolver, Uses
 from voirdire.policy import vectors as v
-from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.policy.schema import Cell, Names, Narrowed, Part, Text
 from voirdire.policy.values import near_misses, value_hint
 from voirdire.record import Legend

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from voirdire import limits
 from voirdire.argumentation import Framework
-from voirdire.arrays import Floats, Ints, Mask
+from voirdire.arrays import RELATIVE_ERROR, Floats, Ints, Mask
 from voirdire.dialogue.examiner import Examiner
 from voirdire.dialogue.facts import Facts, as_numbers
 from voirdire.dialogue.graph import AttackGraph, ListedGraph
@@ -24,7 +24,6 @@ from voirdire.norms.shared.topics import TopicKeys, Topics
 from voirdire.policy import Resolver, Uses
 from voirdire.policy.cell_types import like
 from voirdire.policy.evaluation import FALSE
-from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.policy.schema import Crossing, Narrowed, Text, listed
 from voirdire.record import Legend
 from voirdire.verdicts import Outcome, Reservation

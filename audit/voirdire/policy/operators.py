@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from voirdire.arrays import RELATIVE_ERROR
 from voirdire.policy.dates import as_comparable
 from voirdire.policy.vectors import Mismatch, Vector, kind, leaves, numbers, spread
 from voirdire.wording import show
-
-RELATIVE_ERROR = 1e-9
 
 _EXACT = {"==": "equal", "!=": "not_equal", "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from voirdire.arrays import Floats, Mask
+from voirdire.arrays import RELATIVE_ERROR, Floats, Mask
 from voirdire.policy import Literal, Policy
 from voirdire.policy import vectors as v
 from voirdire.policy.conditions import Expression
-from voirdire.policy.operators import RELATIVE_ERROR
 from voirdire.proofs.boxes import Boxes, Points, Space, View
 from voirdire.proofs.conditions import (
     LABEL,

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from voirdire.arrays import Floats, Mask
-from voirdire.policy.operators import RELATIVE_ERROR
+from voirdire.arrays import RELATIVE_ERROR, Floats, Mask
 from voirdire.proofs import grids
 from voirdire.proofs.claims import Case
 from voirdire.proofs.conditions import LABEL, SCORE, Node, Scene

@@ -9,7 +9,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from voirdire.arrays import Ints, Mask, narrow, renumber, sort_order
+from voirdire.arrays import RELATIVE_ERROR, Ints, Mask, narrow, renumber, sort_order
 
 Cuts = Mapping[str, Sequence[float]]
 """By column, the numbers between which its values are alike."""
@@ -104,16 +104,25 @@ def _scale(column: pa.ChunkedArray) -> Any:
 
 
 def _between(numbers: Any, cuts: Sequence[float]) -> tuple[Ints, int]:
-    """Each cut is a sort, and so is each stretch between two. The last is the blanks."""
+    """Each stretch between two cuts is a sort, and so are the blanks.
+
+    So is each number at or next to a cut, since a comparison forgives a rounding error.
+    """
+    slack = max(4 * RELATIVE_ERROR, 4 * float(np.finfo(numbers.dtype).eps))
     with np.errstate(over="ignore"):
         edges = np.unique(np.array([-np.inf, *cuts, np.inf], dtype=numbers.dtype))
-    least, most = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    edges = edges[(edges >= least) & (edges <= most)]
-    codes = narrow(np.isnan(numbers), 2 * len(edges) + 1) * (2 * len(edges) + 1)
-    for edge in edges:
-        codes += numbers >= edge
-        codes += numbers > edge
-    return codes, 2 * len(edges) + 2
+        lows, highs = np.sort([edges * (1 - slack), edges * (1 + slack)], axis=0)
+    reached = (highs >= np.fmin.reduce(numbers)) & (lows <= np.fmax.reduce(numbers))
+    width, near = int(reached.sum()) + 2, np.zeros(len(numbers), dtype=bool)
+    codes = narrow(np.isnan(numbers), width) * (width - 1)
+    for low, high in zip(lows[reached], highs[reached], strict=True):
+        above = numbers > high
+        codes += above
+        near |= (numbers >= low) ^ above
+    values, own = np.unique(numbers[near], return_inverse=True)
+    codes = narrow(codes, width + len(values))
+    codes[near] = width + own
+    return codes, width + len(values)
 
 
 def _first(keys: Ints, wanted: Ints) -> Ints:
