@@ -1,4 +1,4 @@
-"""Parity on a Parquet log of decisions, beside DuckDB's bare count of the same groups: whole processes.
+"""Parity on a long log of decisions, beside DuckDB's bare count of the same groups: whole processes.
 
 ROWS sets the smaller log's size. The larger is ten times that.
 """
@@ -18,7 +18,7 @@ ROWS = int(os.environ.get("ROWS", "10000000"))
 COUNT = """
 import duckdb, json, sys
 duckdb.execute("SET enable_progress_bar = false")
-query = f"SELECT race, sex, count(*), count(*) FILTER ({sys.argv[2]}) FROM read_parquet(?) GROUP BY ALL"
+query = f"SELECT race, sex, count(*), count(*) FILTER ({sys.argv[2]}) FROM read_{sys.argv[1].rpartition('.')[2]}(?) GROUP BY ALL"
 print(json.dumps(duckdb.execute(query, [sys.argv[1]]).fetchall()))
 """
 ANSWERS = {"label": "{} == 1", "score": "{} >= 0.5"}
@@ -35,7 +35,7 @@ def write(path, rows):
         part = adult.take(random.integers(len(adult), size=min(1_000_000, int(rows) - start)))
         score = 0.3 * (part["income-per-year"].to_numpy() == ">50K") + 0.7 * random.random(len(part))
         part = part.append_column("score", pa.array(score)).append_column("label", pa.array(1 * (score >= 0.5)))
-        writer = writer or parquet.ParquetWriter(path, part.schema)
+        writer = writer or (csv.CSVWriter if path.endswith(".csv") else parquet.ParquetWriter)(path, part.schema)
         writer.write_table(part)
     writer.close()
 
@@ -66,8 +66,9 @@ def compare(log, answer):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         small, large = Path(folder, "small.parquet"), Path(folder, "large.parquet")
+        text = small.with_suffix(".csv")
         # In a process of their own, since a child's peak memory starts from its parent's.
-        for log, rows in ((small, ROWS), (large, 10 * ROWS)):
+        for log, rows in ((small, ROWS), (large, 10 * ROWS), (text, ROWS)):
             subprocess.run([sys.executable, "-m", __spec__.name, log, str(rows)], check=True)
         for answer in ANSWERS:
             seconds, peak, theirs = compare(small, answer)
@@ -78,6 +79,12 @@ def main():
             print(f"  ten times the rows: {longer:.2f} s, and DuckDB {theirs:.2f} s")
             report("  times as long", longer / seconds, at_most=12)
             report("  peak MB", peak, at_most=1_074)
+            seconds, peak, theirs = compare(text, answer)
+            report(
+                f"  as {text.stat().st_size / 1e6:,.0f} MB of CSV, our {seconds:.2f} s over {theirs:.2f} s",
+                seconds / theirs,
+            )
+            report("  peak MB", peak)
 
 
 if len(sys.argv) > 1:

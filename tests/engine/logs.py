@@ -1,7 +1,20 @@
 """Random logs of decisions, and random policies that only count them."""
 
+import json
+
 import numpy as np
 import pandas as pd
+
+import voirdire
+from voirdire import InputError
+
+
+def said(written, **options):
+    try:
+        record = voirdire.audit(written, **options)
+    except InputError as error:
+        return str(error)
+    return json.loads(record.to_json()) | {"date": None}
 
 
 def decisions(random, rows):

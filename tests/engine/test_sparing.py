@@ -15,10 +15,10 @@ from pyarrow import parquet
 
 import voirdire
 from tests.commands import in_process
-from tests.engine.logs import counting_policy, decisions, pick, spoilt
+from tests.engine.logs import counting_policy, decisions, pick, said, spoilt
 from tests.support import policy, seeds, write_policy
 from voirdire import InputError
-from voirdire.tables import Counting, _database, _stored, counting, read_table
+from voirdire.tables import Counting, _csv_log, _database, _stored, counting, read_table
 
 PARITY = {"parity": "approved", "across": ["sex"]}
 
@@ -29,6 +29,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(counting, "WORTH_COUNTING", 1)
     monkeypatch.setattr(_database, "BATCH_ROWS", 2_500)
     monkeypatch.setattr(counting, "_MERGE_AT", 300)
+    monkeypatch.setattr(_csv_log, "BLOCK_BYTES", 200_000)
 
 
 @pytest.fixture
@@ -39,7 +40,11 @@ def log(tmp_path):
 
 def stored(random, table, folder):
     """Return the options that name a table, saved in one of the ways that can be counted."""
-    way = pick(random, "file", "file", "parts", "partitions", "query")
+    way = pick(random, "file", "file", "parts", "partitions", "query", "csv", "csv")
+    if way == "csv":
+        dialect = pick(random, {}, {"sep": ";", "decimal": ","}, {"sep": "\t", "na_rep": "NA"}, {"quoting": 1})
+        table.to_csv(log := folder / pick(random, "log.csv", "log.csv.gz"), index=False, **dialect)
+        return {"data": log}
     if way == "query":
         with closing(sqlite3.connect(folder / "log.db")) as database:
             table.drop(columns=["tags", "applied"]).to_sql("log", database, index=False)
@@ -53,14 +58,6 @@ def stored(random, table, folder):
         for number, (start, stop) in enumerate([(0, 10), (10, 10), (10, 4_000), (4_000, None)]):
             table[start:stop].to_parquet(folder / "log" / f"part-{number}.parquet")
     return {"data": folder / "log"}
-
-
-def said(written, **options):
-    try:
-        record = voirdire.audit(written, **options)
-    except InputError as error:
-        return str(error)
-    return json.loads(record.to_json()) | {"date": None}
 
 
 @pytest.mark.parametrize("seed", seeds(24))

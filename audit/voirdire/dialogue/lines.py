@@ -14,7 +14,7 @@ from voirdire.record import AuditRecord, Witness
 @dataclass(frozen=True, slots=True, eq=False)
 class Lines:
     unit: Literal["line", "sheet row"]
-    numbers: Ints
+    numbers: Ints | range
     """Where each row starts, counted from 1 as an editor or a spreadsheet does."""
 
 

@@ -40,7 +40,7 @@ def list_breaches(transcript: Transcript | None) -> pd.DataFrame:
         }
         columns |= {f"input.{column}": _cells(inputs.raw(column), chosen) for column in inputs.table.names}
         if "data" in transcript.lines:
-            columns["line"] = pd.arrays.IntegerArray(transcript.lines["data"].numbers[source], source < 0)
+            columns["line"] = pd.arrays.IntegerArray(np.take(transcript.lines["data"].numbers, source), source < 0)
         parts.append(pd.DataFrame(columns))
     if not parts:
         return pd.DataFrame(columns=["norm", "row", "origin", "descriptor", "output"])

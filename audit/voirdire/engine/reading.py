@@ -118,7 +118,9 @@ def _lines(role: str, table: Table) -> dict[str, Lines]:
     # Rows that share a line, as in JSON with no line breaks, cannot be found by it.
     if table.lines is None or (np.diff(table.lines) <= 0).any():
         return {}
-    return {role: Lines("sheet row" if table.of_sheet else "line", table.lines)}
+    # A file that was counted has a row on every line.
+    numbers = table.lines if table.counts is None else range(table.lines[0], table.lines[0] + table.rows)
+    return {role: Lines("sheet row" if table.of_sheet else "line", numbers)}
 
 
 def _gather(

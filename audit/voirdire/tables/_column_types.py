@@ -14,7 +14,7 @@ from voirdire.tables._numbers import CURRENCIES, DECIMALS, PLAIN, every, some, s
 from voirdire.tables._text import compose
 
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
-_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 def type_columns(
@@ -132,9 +132,9 @@ class _Column:
 
     def _read_plain(self) -> None:
         pointed = self.known.filter(pc.match_substring(self.known, "."))
-        sure = not every(pc.match_substring_regex(pointed.slice(0, 50), _EITHER_WAY))
+        sure = not every(pc.match_substring_regex(pointed.slice(0, 50), EITHER_WAY))
         if len(pointed) and not self.format.decimal:
-            if not sure and every(pc.match_substring_regex(pointed, _EITHER_WAY)):
+            if not sure and every(pc.match_substring_regex(pointed, EITHER_WAY)):
                 self.undecided = "."
                 return
             self.shows = "."

@@ -44,8 +44,7 @@ def read_csv(data: bytes, context: Context) -> Grid:
     while end > start and data[end - 1] in b" \n":
         end -= 1
     end = data.find(b"\n", end) + 1 or len(data) if end > start else start
-    if spare := data.count(b"\n", end):
-        context.notes.append(f"Skipped {count(spare, 'blank line')} at the end of the file.")
+    note_blank_end(data.count(b"\n", end), context)
     if width > SPARSE_GROWTH.most:
         # Arrow gives a blank line a cell in every column. Any other line has a byte for each of its cells.
         cells = data.count(b"\n", start, end) * width
@@ -60,7 +59,33 @@ def read_csv(data: bytes, context: Context) -> Grid:
     if _is_padded(data[_offset(data, header.line - 1) : start], separator):
         columns = [pc.utf8_ltrim(column, " ") for column in columns]
     names = [header.cell(column) for column in range(width)]
-    return Grid(names, header.line, columns, kept, blank, decimal_point=separator != ";")
+    return Grid(names, header.line, columns, kept, blank, decimal_point=separator != ";", separator=separator)
+
+
+def split_lines(lines: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """Return the columns of some whole lines, if each is one row that needs no mending."""
+    lines = lines.replace(b"\r\n", b"\n") if b"\r" in lines else lines
+    if any(mark in lines for mark in (b"\r", b"\0", b"\x1a", ONE_COLUMN.encode())) or not _well_quoted(
+        lines, 0, separator
+    ):
+        return None
+    names = [str(column) for column in range(width)]
+    try:
+        rows = csv.read_csv(
+            pa.py_buffer(lines),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(lines) + 1),
+            csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # Arrow would pass over a byte order mark at the start.
+    return rows.columns if len(rows) == lines.count(b"\n") and not lines.startswith(b"\xef\xbb\xbf") else None
+
+
+def note_blank_end(lines: int, context: Context) -> None:
+    if lines:
+        context.notes.append(f"Skipped {count(lines, 'blank line')} at the end of the file.")
 
 
 def _dialect(data: bytes, context: Context) -> tuple[bytes, str]:
@@ -100,16 +125,21 @@ def _body_width(header: Row, below: list[Row]) -> int:
     return width
 
 
-def _check_quotes(data: bytes, start: int, separator: str, context: Context) -> bytes:
-    """Return the text with its quotes as RFC 4180 has them, or refuse a quote that does not close."""
+def _well_quoted(data: bytes, start: int, separator: str) -> bool:
     if data.find(b'"', start) < 0:
-        return data
+        return True
     mark = f"\\x{ord(separator):02x}"
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {mark}\n][^{mark}\n]*)?)'
     offsets = pa.py_buffer(np.array([start, len(data)], np.int64))
     whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
-    if pc.match_substring_regex(whole, rf"\A{cell}(?:[{mark}\n]{cell})*\z")[0].as_py():
+    return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[{mark}\n]{cell})*\z")[0].as_py())
+
+
+def _check_quotes(data: bytes, start: int, separator: str, context: Context) -> bytes:
+    """Return the text with its quotes as RFC 4180 has them, or refuse a quote that does not close."""
+    if _well_quoted(data, start, separator):
         return data
+    mark = f"\\x{ord(separator):02x}"
 
     def mend(found: re.Match[bytes]) -> bytes:
         if found["quoted"]:

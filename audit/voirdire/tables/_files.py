@@ -36,7 +36,6 @@ def read_file(raw: bytes, context: Context) -> tuple[pd.DataFrame, Lines | None]
     size = len(raw)
     if raw.startswith(b"\x1f\x8b"):
         raw = _unpack(raw, context)
-    name = context.name.lower().removesuffix(".gz")
     if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or b"\0" in raw[:4096]):
         from voirdire.tables._parquet import ParquetReader
 
@@ -48,7 +47,7 @@ def read_file(raw: bytes, context: Context) -> tuple[pd.DataFrame, Lines | None]
         from voirdire.tables._workbook import read_workbook
 
         context.unit = "row"
-        return _from_grid(read_workbook(raw, size, context), context)
+        return from_grid(read_workbook(raw, size, context), context)
     for pattern, kind in _FOREIGN.items():
         if re.match(pattern, raw):
             hint = "save the table as CSV, xlsx, Parquet or JSON"
@@ -60,13 +59,25 @@ def read_file(raw: bytes, context: Context) -> tuple[pd.DataFrame, Lines | None]
             context.notes.append("The file is not UTF-8, so it was read as Windows-1252.")
         raw = raw if encoding == "utf-8" else text.encode()
         del text
-    by_line = name.endswith((".jsonl", ".ndjson"))
-    if by_line or name.endswith(".json") or _JSON.match(raw):
-        return read_json(raw.decode(), context, by_line=by_line)
-    return _from_grid(read_csv(raw, context), context)
+    if _is_json(raw, context.name):
+        return read_json(raw.decode(), context, by_line=_is_named(context.name, ".jsonl", ".ndjson"))
+    return from_grid(read_csv(raw, context), context)
 
 
-def _from_grid(grid: Grid, context: Context) -> tuple[pd.DataFrame, Lines]:
+def may_be_csv(start: bytes, name: str) -> bool:
+    """Say whether a file that starts so is in none of the other formats. Each binary one has a NUL early on."""
+    return not (b"\0" in start or _is_json(start, name) or any(re.match(pattern, start) for pattern in _FOREIGN))
+
+
+def _is_json(text: bytes, name: str) -> bool:
+    return _is_named(name, ".json", ".jsonl", ".ndjson") or _JSON.match(text) is not None
+
+
+def _is_named(name: str, *suffixes: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def from_grid(grid: Grid, context: Context) -> tuple[pd.DataFrame, Lines]:
     keep_data(grid, context)
     cells = dict(zip(grid.names, grid.columns, strict=True))
     columns = type_columns(cells, grid.lines, context, decimal_point=grid.decimal_point)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ from voirdire.wording import count
 
 Lines = NDArray[np.int64]
 
+CHECKED_ROWS = 501
+"""How many of the first rows show whether the header is one."""
 _ENOUGH_ROWS = 12
 _MOST_GAPS = 200
 _FOOTNOTE = re.compile(
@@ -37,6 +40,7 @@ class Grid:
     blank_lines: list[int]
     # Whether 1.234 is a decimal when nothing else tells. Semicolons are the mark of lands that write 1,234.
     decimal_point: bool = True
+    separator: str = ""
 
     def row(self, position: int) -> list[str]:
         return [column[position].as_py().strip() for column in self.columns]
@@ -54,10 +58,22 @@ def is_footnote(text: str) -> bool:
     return _FOOTNOTE.match(text) is not None
 
 
+def may_be_footer(cells: list[str]) -> bool:
+    """Say whether a last row could be taken for something other than data, whatever stands above it."""
+    filled = [cell for cell in cells if cell]
+    labelled = _TOTAL.fullmatch(filled[0]) is not None or (len(filled) == 1 and is_footnote(filled[0]))
+    return labelled or (not cells[0] and all(map(looks_numeric, filled)))
+
+
+def is_all_data(columns: list[pa.ChunkedArray], header: Sequence[str]) -> bool:
+    """Say whether no row is blank, or the header again."""
+    return not any(_rows_equal_to(columns, cells).any() for cells in ([""] * len(header), header))
+
+
 def keep_data(grid: Grid, context: Context) -> None:
     """Take out what is not data, with a note for each thing taken; refuse what may or may not be."""
     header = _name_columns(grid, context)
-    blank = _rows_equal_to(grid, [""] * len(header))
+    blank = _rows_equal_to(grid.columns, [""] * len(header))
     if len(header) == 1:
         if blank.any():
             where = context.at(grid.lines[blank].tolist())
@@ -67,7 +83,7 @@ def keep_data(grid: Grid, context: Context) -> None:
         context.notes.append(f"Skipped {count(len(gaps), 'blank row')}: {context.at(gaps)}.")
     if len(header) == 1:
         return
-    if lines := grid.drop(_rows_equal_to(grid, header)):
+    if lines := grid.drop(_rows_equal_to(grid.columns, header)):
         context.notes.append(f"Skipped the header where it is repeated: {context.at(lines)}.")
     if len(grid.lines) and all(re.fullmatch(r":?-{3,}:?|:-+:?|-+:", cell) for cell in grid.row(0)):
         where = context.at(grid.drop(np.arange(len(grid.lines)) == 0))
@@ -104,9 +120,9 @@ def _has_values(column: pa.ChunkedArray) -> bool:
     return bool(pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py())
 
 
-def _rows_equal_to(grid: Grid, cells: list[str]) -> NDArray[np.bool_]:
-    found = np.ones(len(grid.lines), bool)
-    for column, cell in zip(grid.columns, cells, strict=True):
+def _rows_equal_to(columns: list[pa.ChunkedArray], cells: Sequence[str]) -> NDArray[np.bool_]:
+    found = np.ones(len(columns[0]), bool)
+    for column, cell in zip(columns, cells, strict=True):
         if not found.any():
             break
         rest = column if found.all() else column.filter(pa.array(found))
@@ -205,7 +221,7 @@ def _refuse_odd_header(grid: Grid, header: list[str], context: Context, *, repea
     """Among words, a header shows by being unlike the few values that repeat below it."""
     if len(grid.lines) < _ENOUGH_ROWS:
         return
-    below = [Counter(text.strip() for text in column.slice(1, 500).to_pylist()) for column in grid.columns]
+    below = [Counter(text.strip() for text in column[1:CHECKED_ROWS].to_pylist()) for column in grid.columns]
     few = [i for i, held in enumerate(below) if 5 * len(held) <= held.total()]
     # Rows just like the first were dropped as repeats of it, and may have been all that held one of its values.
     recurs = (any if repeated else all)(header[i] and below[i][header[i]] > 1 for i in few)

@@ -33,8 +33,8 @@ def read_table(
 
     Every row is in the result or in its notes. What could be read in two ways raises `InputError`.
     The `wanted` columns are also looked for in another letter case, in a pandas index and on other sheets.
-    With `only`, a Parquet table's other columns stay on disk. With `counting` too, a large Parquet table or query
-    is counted by those columns, and few of its rows are kept.
+    With `only`, a Parquet table's other columns stay on disk. With `counting` too, a large Parquet table, CSV file
+    or query is counted by those columns, and few of its rows are kept.
     """
     context = Context(_name_of(source) or name, missing, columns or {}, tuple(dict.fromkeys(wanted)), sheet, unit="row")
     context.only = only
@@ -94,6 +94,11 @@ def _from_path(context: Context, counting: Counting | None) -> Table:
 
         frame, digest = read_folder(context)
         return Table(frame, context.name, digest)
+    if counting and os.path.isfile(context.name):  # noqa: PTH113 (likewise)
+        from voirdire.tables._csv_log import count_csv
+
+        if (table := count_csv(context, counting)) is not None:
+            return table
     context.unit = "line"
     raw = read_bytes(context.name, TABLE_BYTES)
     frame, lines = read_file(raw, context)

@@ -2,9 +2,8 @@
 
 import hashlib
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -23,7 +22,7 @@ from voirdire.tables._folder import folder_digest, join_parts, labels_of, list_p
 from voirdire.tables._frames import from_arrow, to_cells, type_declared
 from voirdire.tables._parquet import ParquetReader, is_delta, open_parquet, reporting_damage
 from voirdire.tables._table import Counting, Table
-from voirdire.tables.counting import Counts, Cuts, Sorts, count_rows, countable, worth_counting
+from voirdire.tables.counting import Counts, Cuts, Sorts, count_rows, countable, in_threads, worth_counting
 
 BATCH_ROWS = 1_000_000
 _LABEL = "\0folder"
@@ -105,18 +104,6 @@ def _count(
     return counted
 
 
-def _in_threads(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
-    """Yield results in order, and run only a few tasks ahead, since each holds a batch."""
-    threads = min(os.cpu_count() or 1, 8)
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Any]] = deque()
-        for task in tasks:
-            running.append(pool.submit(task))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
-
-
 class Stored:
     """The columns of a table that have not been read."""
 
@@ -158,7 +145,7 @@ class Stored:
             for file, label in zip(self._files, labels, strict=True)
             for piece in file.pieces()
         ]
-        run = counting.spread or _in_threads
+        run = counting.spread or in_threads
         with ThreadPoolExecutor(1) as beside:
             hashing = beside.submit(lambda: list(run([partial(_hash, file) for file in self._files])))
             batches = chain.from_iterable(run(pieces))
@@ -235,7 +222,7 @@ def read_stored(context: Context, counting: Counting | None) -> Table | None:
         context.rows = counts.rows
         sizes = np.diff(np.searchsorted(counts.rows, np.cumsum([0, *sizes]))).tolist()
     else:
-        frame, hashes = stored.read(names), list(_in_threads(partial(_hash, file) for file in files))
+        frame, hashes = stored.read(names), list(in_threads(partial(_hash, file) for file in files))
     frame = with_labels(type_declared(frame, context), labels, sizes, context)
     digest = folder_digest(top, paths, hashes) if top.is_dir() else hashes[0].hex()
     return Table(frame, context.name, digest, stored=stored if stored.unread else None, counts=counts)

@@ -1,6 +1,9 @@
 """Count rows as they are read. Of the rows that are alike, a few are kept, and they stand for all."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -72,6 +75,22 @@ def worth_counting(rows: int) -> bool:
     return rows >= WORTH_COUNTING
 
 
+def in_threads(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+    """Yield results in order, and run only a few tasks ahead, since each holds a batch."""
+    threads = min(os.cpu_count() or 1, 8)
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Any]] = deque()
+        for task in tasks:
+            running.append(pool.submit(task))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def many_valued(column: pa.ChunkedArray) -> bool:
+    return len(pc.unique(column[:_FIRST_CELLS])) > FEW_VALUES
+
+
 def countable(kind: pa.DataType) -> bool:
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     plain = (pa.null(), pa.bool_(), pa.float32(), pa.float64(), pa.string(), pa.large_string())
@@ -96,7 +115,7 @@ def _codes(column: pa.ChunkedArray) -> tuple[Ints, int]:
 def _scale(column: pa.ChunkedArray) -> Any:
     """Return a column of many different numbers as floats that hold them exactly, with NaN for a blank."""
     whole = pa.types.is_integer(column.type)
-    if not (whole or pa.types.is_floating(column.type)) or len(pc.unique(column[:_FIRST_CELLS])) <= FEW_VALUES:
+    if not (whole or pa.types.is_floating(column.type)) or not many_valued(column):
         return None
     if whole and max(abs(end.as_py()) for end in pc.min_max(column).values()) >= 2**53:
         return None

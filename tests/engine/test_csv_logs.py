@@ -1,0 +1,98 @@
+"""A long CSV file is counted if it is tidy, and read whole if not. Either way the audit says the same."""
+
+import gzip
+
+import numpy as np
+import pytest
+
+import voirdire
+from tests.engine.logs import decisions, said
+from tests.support import policy
+from voirdire import InputError, limits
+from voirdire.tables import Counting, _csv_log, counting, read_table
+
+POLICY = policy({"parity": "approved", "across": ["sex"]}) | {
+    "descriptors": {"d": {"approved": "output >= 0.5", "refused": "otherwise"}}
+}
+ROWS = decisions(np.random.default_rng(0), 4_000)[["name", "sex", "age", "score"]]
+HEADER, *LINES = ROWS.to_csv(index=False, lineterminator="\n").splitlines()
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(_csv_log, "BLOCK_BYTES", 50_000)
+    monkeypatch.setattr(counting, "_MERGE_AT", 300)
+
+
+def text(*, top=(), late=(), last=(), header=HEADER, lines=LINES, end="\n"):
+    return end.join([*top, header, *lines[:3_000], *late, *lines[3_000:], *last, ""]).encode()
+
+
+COUNTED = {
+    "plain": text(),
+    "gzip": gzip.compress(text()[:70_000]) + gzip.compress(text()[70_000:]),
+    "Windows": b"\xef\xbb\xbf" + text(end="\r\n", last=["", " "]),
+    "no last line end": text()[:-1],
+    "a title": text(top=["Decisions of 2026", ""]),
+    "a named separator": text(top=["sep=,"]),
+    "capitals": text(header=HEADER.upper()),
+    "a separator after each row": text(header=f"{HEADER},", lines=[f"{line}," for line in LINES]),
+    "decimal commas": text().replace(b",", b";").replace(b".", b","),
+    "quotes": text(late=['"Doe, ""Jo""",F,30,0.7']),
+    "a late group": text(late=["Zoë,Ünknown,30,0.7"]),
+    "late spaces": text(late=["a, F ,30, 0.7"]),
+    "late blanks and marks": text(late=["a,,30,", "b,F,30,NA"]),
+    "late numbers in other forms": text(late=["a,F,30,1", "b,F,30,7e-1", "c,M,30,1.234", "d,M,30,+.6", "e,M,30,inf"]),
+    "a late word among the scores": text(late=["a,F,30,pending"]),
+    "a late code among the scores": text(late=["a,F,30,007"]),
+    "a last row with a blank": text(last=[",F,30,0.7"]),
+}
+WHOLE = {
+    "a late blank line": text(late=[""]),
+    "a late blank row": text(late=[",,,"]),
+    "the header again": text(late=[HEADER]),
+    "a cell of two lines": text(late=['"a\nb",F,30,0.7']),
+    "a late ragged row": text(late=["a,F,30"]),
+    "a late open quote": text(late=['"a,F,30,0.7']),
+    "a late decimal comma": text(late=['a,F,30,"0,75"']),
+    "a late Windows-1252 letter": text(late=["a,Ü,30,0.7"]).decode().encode("cp1252"),
+    "UTF-16": text().decode().encode("utf-16"),
+    "old line ends": text(end="\r"),
+    "spaces after commas": text().replace(b",", b", "),
+    "a footnote": text(last=["Source: the bank,,,"]),
+    "totals": text(last=[f"Total,,{ROWS.age.sum()},"]),
+    "totals with no label": text(last=[f",,{ROWS.age.sum()},"]),
+    "units": text(lines=["(text),(text),(years),(0 to 1)", *LINES]),
+    "dashes": text(lines=["---,---,---,---", *LINES]),
+    "a cut gzip file": gzip.compress(text())[:-2_000],
+    "JSON Lines": ROWS.to_json(orient="records", lines=True).encode(),
+}
+
+
+@pytest.mark.parametrize("way", [*COUNTED, *WHOLE])
+def test_the_audit_is_that_of_the_whole_file(way, tmp_path):
+    (log := tmp_path / "log.csv").write_bytes((COUNTED | WHOLE)[way])
+    options = {"data": log, "output_column": "score"}
+    assert said(POLICY, **options, keep_rows=False) == said(POLICY, **options)
+
+
+@pytest.mark.parametrize("way", COUNTED)
+def test_few_rows_of_a_tidy_file_are_kept(way, tmp_path):
+    (log := tmp_path / "log.csv").write_bytes(COUNTED[way])
+    table = read_table(log, only=["sex", "score"], counting=Counting({"score": [0.5]}))
+    assert len(table.frame) < 800 < 4_000 <= table.rows
+
+
+def test_a_counted_file_is_saved_with_every_row_and_its_line(tmp_path):
+    (log := tmp_path / "log.csv").write_bytes(COUNTED["a title"])
+    voirdire.audit(POLICY, log, output_column="score", keep_rows=False).save(tmp_path / "saved")
+    assert voirdire.replay(tmp_path / "saved", data=log).exit_status == 0
+
+
+def test_past_the_limit_on_bytes_a_file_is_counted_or_says_why_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BYTES", limits.Limit(1_000, "bytes"))
+    (log := tmp_path / "log.csv").write_bytes(COUNTED["plain"])
+    assert voirdire.audit(POLICY, log, output_column="score", keep_rows=False).data.rows == 4_000
+    log.write_bytes(WHOLE["the header again"])
+    with pytest.raises(InputError, match="must be read whole, since it has a blank row, or its header again"):
+        voirdire.audit(POLICY, log, output_column="score", keep_rows=False)
