@@ -18,7 +18,8 @@ ROWS = int(os.environ.get("ROWS", "10000000"))
 COUNT = """
 import duckdb, json, sys
 duckdb.execute("SET enable_progress_bar = false")
-query = f"SELECT race, sex, count(*), count(*) FILTER ({sys.argv[2]}) FROM read_{sys.argv[1].rpartition('.')[2]}(?) GROUP BY ALL"
+reader = "read_csv" if sys.argv[1].endswith(".csv") else "read_parquet"
+query = f"SELECT race, sex, count(*), count(*) FILTER ({sys.argv[2]}) FROM {reader}(?) GROUP BY ALL"
 print(json.dumps(duckdb.execute(query, [sys.argv[1]]).fetchall()))
 """
 ANSWERS = {"label": "{} == 1", "score": "{} >= 0.5"}
