@@ -83,6 +83,13 @@ def test_few_rows_of_a_tidy_file_are_kept(way, tmp_path):
     assert len(table.frame) < 800 < 4_000 <= table.rows
 
 
+def test_rows_that_are_all_unlike_are_read_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(_csv_log, "_FEW_SORTS", 10)
+    (log := tmp_path / "log.csv").write_bytes(COUNTED["plain"])
+    assert read_table(log, only=["sex", "score"], counting=Counting()).counts is None
+    assert read_table(log, only=["sex"], counting=Counting()).counts is not None
+
+
 def test_a_counted_file_is_saved_with_every_row_and_its_line(tmp_path):
     (log := tmp_path / "log.csv").write_bytes(COUNTED["a title"])
     voirdire.audit(POLICY, log, output_column="score", keep_rows=False).save(tmp_path / "saved")

@@ -33,6 +33,7 @@ from voirdire.tables._text import compose
 from voirdire.tables.counting import Cuts, Sorts, count_rows, in_threads, many_valued
 
 BLOCK_BYTES = 1 << 23
+_FEW_SORTS = 10_000
 _NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?$"
 
 
@@ -126,6 +127,8 @@ class _Layout:
     def count(self, block: bytes) -> tuple[pa.Table, Sorts, pa.Table]:
         """Return the rows that are kept, their sorts, and the last row."""
         sorts = Sorts.of(self.cells(rows := self.rows(block)), self.cuts)
+        if len(sorts.sizes) > max(len(rows) / 2, _FEW_SORTS):
+            raise _Untidy("hardly two rows are alike in the columns that are read")
         return _take(rows, sorts.kept), sorts, rows.take([len(rows) - 1])
 
 
