@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+WORKERS ?= auto
 BIN := $(VENV)/bin
 # Bytecode is kept, or every process would compile its imports again. An editable package is installed uncompiled.
 unexport PYTHONDONTWRITEBYTECODE
@@ -14,7 +15,7 @@ demo: $(VENV)/.demo
 
 # One thread each, since the workers already fill the cores. Work stealing keeps neighbours together, with their fixtures.
 test: $(VENV)/.test
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=$(WORKERS) --maxprocesses=4 --dist=worksteal $(ARGS)
 
 # With what `make test` leaves out for time: PostgreSQL, Dask, the page in Chromium, Schemathesis and restoring a backup.
 .PHONY: test-service
