@@ -93,7 +93,7 @@ NUMBERS = pd.DataFrame(
 
 
 def test_a_long_table_has_the_fingerprints_of_a_short_one(monkeypatch):
-    frame, rows = NUMBERS.assign(f=[0.5, np.nan, 0.0]), Copies.of(np.array([2, 1, 1, 0]), {})
+    frame, rows = NUMBERS.assign(f=[0.0, np.nan, -0.0], g=[0.5, 0.0, 0.5]), Copies.of(np.array([2, 1, 1, 0]), {})
     short = Fingerprints(frame, list(frame)).of(rows)
     monkeypatch.setattr(fingerprints, "_LONG", 0)
     assert Fingerprints(frame, list(frame)).of(rows).tolist() == short.tolist()

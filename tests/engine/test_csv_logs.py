@@ -62,6 +62,8 @@ WHOLE = {
     "a footnote": text(last=["Source: the bank,,,"]),
     "totals": text(last=[f"Total,,{ROWS.age.sum()},"]),
     "totals with no label": text(last=[f",,{ROWS.age.sum()},"]),
+    "subtotals": text(late=["Subtotal,F,30,0.7"] * 3),
+    "a last row of wide spaces": text(last=[",".join("\u3000" * 4)]),
     "units": text(lines=["(text),(text),(years),(0 to 1)", *LINES]),
     "dashes": text(lines=["---,---,---,---", *LINES]),
     "a cut gzip file": gzip.compress(text())[:-2_000],
@@ -83,6 +85,31 @@ def test_few_rows_of_a_tidy_file_are_kept(way, tmp_path):
     assert len(table.frame) < 800 < 4_000 <= table.rows
 
 
+@pytest.mark.parametrize("mark", ["-1,00", "0,00", "9999,00"])
+@pytest.mark.parametrize("header", ["sex;income;score", "SEX;INCOME;SCORE"])
+@pytest.mark.parametrize("everywhere", [False, True])
+def test_a_mark_for_no_value_is_never_counted_with_the_numbers_that_it_looks_like(mark, header, everywhere, tmp_path):
+    """Women who state an income are refused, and those who state none make up for it."""
+    lines = [f"{'FM'[n % 2]};{n + 1},50;{int(n % 2 == 1 or n % 6 == 0)}" for n in range(8_000)]
+    lines[1_000:1_000] = [f"F;{mark};1"] * 30_000
+    (log := tmp_path / "log.csv").write_text("\n".join([header, *lines]))
+    written = POLICY | {"terms": {"stated": "not missing(input.income)"}}
+    written["norms"] = {"n": {"parity": "approved", "across": ["sex"], "when": ["stated"]}}
+    written |= {"missing": [mark]} if everywhere else {"columns": {"income": {"missing": [mark]}}}
+    counted = said(written, data=log, output_column="score", keep_rows=False)
+    assert counted["verdict"] == "violated"
+    assert counted == said(written, data=log, output_column="score")
+
+
+@pytest.mark.parametrize("header", ["sex\tfee\tscore", "SEX\tFEE\tSCORE"])
+def test_a_decimal_mark_that_another_column_decides_is_taken_from_all_its_rows(header, tmp_path):
+    lines = [f"{'FM'[n % 2]}\t1\t{'2.500' if n % 3 else '900'}" for n in range(9_000)]
+    lines[7_000] = "F\t1,5\t900"
+    (log := tmp_path / "log.tsv").write_text("\n".join([header, *lines]))
+    with pytest.raises(InputError, match=r"may be 2500 or the fraction 2\.500"):
+        voirdire.audit(POLICY, log, output_column="score", keep_rows=False)
+
+
 def test_rows_that_are_all_unlike_are_read_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(_csv_log, "_FEW_SORTS", 10)
     (log := tmp_path / "log.csv").write_bytes(COUNTED["plain"])
@@ -101,5 +128,7 @@ def test_past_the_limit_on_bytes_a_file_is_counted_or_says_why_not(tmp_path, mon
     (log := tmp_path / "log.csv").write_bytes(COUNTED["plain"])
     assert voirdire.audit(POLICY, log, output_column="score", keep_rows=False).data.rows == 4_000
     log.write_bytes(WHOLE["the header again"])
-    with pytest.raises(InputError, match="must be read whole, since it has a blank row, or its header again"):
+    with pytest.raises(
+        InputError, match="must be read whole, since it has a blank row, a row of totals, or its header again"
+    ):
         voirdire.audit(POLICY, log, output_column="score", keep_rows=False)

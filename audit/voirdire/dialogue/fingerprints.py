@@ -41,7 +41,7 @@ class Fingerprints:
                 cells = self._supplied[name].take(copies.source)
                 known = cells.notna().to_numpy()
                 codes = np.where(known, np.cumsum(known) - 1, -1)
-                hashes = _with_absent(name, _hash_numbers(name, cells[known]))
+                hashes = _with_absent(name, _hash_numbers(name, cells[known] + 0))  # -0.0 becomes 0.0.
             else:
                 if name not in self._columns:
                     self._columns[name] = _hash_column(name, self._supplied[name])

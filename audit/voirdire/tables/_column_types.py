@@ -29,6 +29,7 @@ def type_columns(
     shown = {column.shows for column in columns if column.shows}
     for column in columns:
         if column.undecided:
+            context.borrowed.append(column.name)
             column.settle(shown, decimal_point=decimal_point)
     if trimmed := [column.name for column in columns if column.trimmed]:
         context.notes.append(f"Removed the spaces around values in {listing(trimmed)}.")

@@ -30,6 +30,8 @@ class Context:
     respelt: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     coded: dict[str, Any] = field(default_factory=dict)
+    borrowed: list[str] = field(default_factory=list)
+    """The columns whose own cells leave their decimal mark open, so that the other columns decide it."""
     only: Collection[str] | None = None
     """The columns that the caller will read, if it can do with the others left where they are."""
     rows: Any = None

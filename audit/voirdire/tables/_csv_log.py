@@ -24,7 +24,7 @@ from voirdire import limits
 from voirdire.arrays import Ints
 from voirdire.errors import InputError, Place
 from voirdire.tables._column_types import EITHER_WAY
-from voirdire.tables._context import Context
+from voirdire.tables._context import Context, listing
 from voirdire.tables._csv import note_blank_end, read_csv, split_lines
 from voirdire.tables._files import from_grid, may_be_csv
 from voirdire.tables._grid import CHECKED_ROWS, Grid, is_all_data, may_be_footer
@@ -43,7 +43,7 @@ class _Untidy(Exception):
 
 def count_csv(context: Context, counting: Counting) -> Table | None:
     """Return None for a file that is to be read whole."""
-    path, trial = Path(context.name), replace(context, unit="line", notes=[], respelt={})
+    path, trial = Path(context.name), replace(context, unit="line", notes=[], respelt={}, borrowed=[])
     try:
         with closing(_Blocks(path, context.name)) as blocks:
             table = _count(blocks, trial, counting)
@@ -99,12 +99,14 @@ class _Layout:
     """The columns that the caller reads."""
     cuts: Cuts
     """By the position of a column, written out."""
+    marks: Sequence[str]
+    """The texts that mean "no value", which may look like any other number."""
 
     def rows(self, block: bytes) -> pa.Table:
         if (columns := split_lines(block, self.separator, len(self.header))) is None:
             raise _Untidy("a line is no single row of UTF-8 text with a cell for each column")
         if not is_all_data(columns, self.header):
-            raise _Untidy("it has a blank row, or its header again")
+            raise _Untidy("it has a blank row, a row of totals, or its header again")
         return pa.table(columns, names=list(map(str, range(len(columns)))))
 
     def cells(self, rows: pa.Table) -> pa.Table:
@@ -113,9 +115,9 @@ class _Layout:
         for name in map(str, self.read):
             if name in self.cuts and many_valued(texts := rows[name]):
                 # 1,234 could mean two things, so it stays text, like all that is no plain number.
-                plain = pc.and_not(
-                    pc.match_substring_regex(texts, _NUMBER), pc.match_substring_regex(texts, EITHER_WAY)
-                )
+                marked = pc.is_in(texts, pa.array(self.marks, texts.type))
+                odd = pc.or_(marked, pc.match_substring_regex(texts, EITHER_WAY))
+                plain = pc.and_not(pc.match_substring_regex(texts, _NUMBER), odd)
                 digits = pc.if_else(plain, texts, None)
                 cells[name] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
                 cells[f"{name} as text"] = pc.if_else(plain, None, texts)
@@ -177,6 +179,8 @@ def _count(blocks: _Blocks, context: Context, counting: Counting) -> Table | Non
         raise _Untidy(f"of line {error.diagnostics[0].line}: {error.diagnostics[0].message}") from None
     if len(lines) < len(rows):
         raise _Untidy("it has a row that is no data")
+    if unsure := [name for name in context.borrowed if name in (context.only or ())]:
+        raise _Untidy(f"the policy gives no `decimal` for {listing(unsure)}, whose numbers can be read in two ways")
     at = np.searchsorted(rows, counts.rows)
     frame = frame.take(at).reset_index(drop=True)
     return Table(frame, context.name, blocks.digest.hexdigest(), lines=lines[at], counts=counts)
@@ -188,4 +192,5 @@ def _lay_out(top: Grid, context: Context, cuts: Mapping[str, Sequence[float]]) -
     asked = [name.casefold() for name in context.only or ()]
     sure = {name.casefold(): numbers for name, numbers in cuts.items() if asked.count(name.casefold()) == 1}
     by_place = {str(at): sure[name] for at, name in enumerate(names) if name in sure and names.count(name) == 1}
-    return _Layout(top.names, top.separator, [at for at, name in enumerate(names) if name in asked], by_place)
+    marks = sorted({text for name in context.only or () for text in context.missing_texts(name)})
+    return _Layout(top.names, top.separator, [at for at, name in enumerate(names) if name in asked], by_place, marks)

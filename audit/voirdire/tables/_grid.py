@@ -60,14 +60,21 @@ def is_footnote(text: str) -> bool:
 
 def may_be_footer(cells: list[str]) -> bool:
     """Say whether a last row could be taken for something other than data, whatever stands above it."""
-    filled = [cell for cell in cells if cell]
+    if not (filled := [cell for cell in cells if cell]):
+        return True
     labelled = _TOTAL.fullmatch(filled[0]) is not None or (len(filled) == 1 and is_footnote(filled[0]))
     return labelled or (not cells[0] and all(map(looks_numeric, filled)))
 
 
 def is_all_data(columns: list[pa.ChunkedArray], header: Sequence[str]) -> bool:
-    """Say whether no row is blank, or the header again."""
-    return not any(_rows_equal_to(columns, cells).any() for cells in ([""] * len(header), header))
+    """Say whether no row is blank, the header again, or labelled as a total."""
+    odd = any(_rows_equal_to(columns, cells).any() for cells in ([""] * len(header), header))
+    return not odd and not len(_totals(columns[0]))
+
+
+def _totals(labels: pa.ChunkedArray) -> pa.ChunkedArray:
+    labels = labels.filter(pc.greater(pc.binary_length(labels), 4))  # Most cells are too short to be worth a search.
+    return labels.filter(pc.match_substring_regex(labels, r"(?i)^\s*(grand |sub-?)?total\s*:?\s*$"))
 
 
 def keep_data(grid: Grid, context: Context) -> None:
@@ -92,10 +99,7 @@ def keep_data(grid: Grid, context: Context) -> None:
     _refuse_second_table(grid, gaps, context)
     _refuse_units(grid, context)
     _refuse_odd_header(grid, header, context, repeated=bool(lines))
-    labels = grid.columns[0]
-    labels = labels.filter(pc.greater(pc.binary_length(labels), 4))  # Most cells are too short to be worth a search.
-    totals = labels.filter(pc.match_substring_regex(labels, r"(?i)^\s*(grand |sub-?)?total\s*:?\s*$"))
-    if len(totals):
+    if len(totals := _totals(grid.columns[0])):
         where = context.at(grid.lines[pc.is_in(grid.columns[0], pc.unique(totals)).to_numpy()].tolist())
         context.notes.append(f"Kept {where} as data, though labelled {quote(totals[0].as_py())}.")
 
