@@ -118,8 +118,12 @@ def test_a_few_numbers_are_ticked_a_cut_is_changed_and_a_lost_column_is_noticed(
     me.choose("Where the answers come from", "grade")
     me.tick("1", "The good answer")
     me.tick("age", "The groups to compare")
-    me.tick("name", REDACT)
     me.type("The figure", "55")
+    # Another choice has the policy checked again, which must take neither the figure nor the focus.
+    me.tick("name", REDACT)
+    (figure := me.page.get_by_role("spinbutton", name="The figure")).focus()
+    me.checked()
+    assert figure.evaluate("field => [field.value, field === document.activeElement]") == ["55", True]
     me.press("That is right")
     me.sees("No mistakes found.")
     assert client.audit(me.run())["verdict"] == "violated"

@@ -22,6 +22,8 @@ export function reviewStep(desk) {
     { className: "pair" }, h.div(h.h3("In plain words"), plain),
     h.div(h.h3(h.label({ htmlFor: "policy" }, "Policy, in YAML")), h.div({ className: "lined" }, numbers, area)),
   );
+  // A check may end while a figure is being typed, so each guessed line keeps its note from one to the next.
+  const guesses = new Map();
   let timer, depended, reviewing, settle, drafted = [];
 
   function showText(text) {
@@ -59,7 +61,9 @@ export function reviewStep(desk) {
       gaps.length > 0 && note("neutral", "Still to choose: ", gaps.slice(0, 8).map((gap, index) => [index > 0 && ", ", pointer(...gap)]), gaps.length > 8 && ", and more", "."),
       error && troubles(error), dated(), ...leftOut, ...diagnostics.map(told),
     ].filter(Boolean);
+    const focused = document.activeElement;
     fill(status, notes.length ? notes : note("fine", "No mistakes found."));
+    if (status.contains(focused)) focused.focus({ preventScroll: true });
     status.ariaBusy = null;
   }
 
@@ -81,10 +85,13 @@ export function reviewStep(desk) {
     const jump = found.path === "policy.yaml" ? h.button({ type: "button", className: "link", onclick: () => select(found) }, `Line ${found.line}`) : undefined;
     const line = drafted[found.line - 1];
     if (found.code !== "guess" || !(own() || desk.ready)) return diagnosis(found, jump);
-    return guess(line, jump, (settled) => {
-      desk.set(own() ? { text: confirmed(choices.text, [[line, settled]]) } : { confirmed: [...choices.confirmed, [line, settled]] });
-      status.focus();
-    });
+    if (!guesses.has(line)) guesses.set(line, guess(line, (settled) => confirm(line, settled)));
+    return guesses.get(line)(jump);
+  }
+
+  function confirm(line, settled) {
+    desk.set(own() ? { text: confirmed(choices.text, [[line, settled]]) } : { confirmed: [...choices.confirmed, [line, settled]] });
+    status.focus();
   }
 
   function select({ line, column }) {
