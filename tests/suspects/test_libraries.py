@@ -268,6 +268,7 @@ def test_an_encoder_inside_fairlearn_is_seen(heard):
 
 def test_mlflow_gets_the_types_of_its_signature(heard, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.chdir(tmp_path)  # Older releases make a folder of runs where they stand.
     mlflow = library("mlflow")
     frame = TABLE[["debt", "branch", "age"]].astype({"debt": "int32", "age": "float32"})
 
