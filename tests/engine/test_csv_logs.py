@@ -101,6 +101,18 @@ def test_a_mark_for_no_value_is_never_counted_with_the_numbers_that_it_looks_lik
     assert counted == said(written, data=log, output_column="score")
 
 
+@pytest.mark.parametrize(("mark", "other"), [(-1.5, "-1.50"), (0, "-0")])
+@pytest.mark.parametrize("stray", ["pending", "007"])
+def test_in_a_column_that_proves_to_be_text_each_spelling_of_a_mark_is_counted_apart(mark, other, stray, tmp_path):
+    lines = [f"{'FM'[n % 2]};{(n + 1, n + 1, n + 1, mark, other)[n % 5]};{n % 3 % 2}" for n in range(20_000)]
+    (log := tmp_path / "log.csv").write_text("\n".join(["sex;income;score", *lines, f"F;{stray};0"]))
+    written = POLICY | {"terms": {"stated": "not missing(input.income)"}, "missing": [mark]}
+    written["norms"] = {"n": {"parity": "approved", "across": ["sex"], "when": ["stated"]}}
+    counted = said(written, data=log, output_column="score", keep_rows=False)
+    assert sum(group["size"] for group in counted["findings"][0]["groups"]) == 16_001
+    assert counted == said(written, data=log, output_column="score")
+
+
 @pytest.mark.parametrize("header", ["sex\tfee\tscore", "SEX\tFEE\tSCORE"])
 def test_a_decimal_mark_that_another_column_decides_is_taken_from_all_its_rows(header, tmp_path):
     lines = [f"{'FM'[n % 2]}\t1\t{'2.500' if n % 3 else '900'}" for n in range(9_000)]

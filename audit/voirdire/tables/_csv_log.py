@@ -115,12 +115,15 @@ class _Layout:
         for name in map(str, self.read):
             if name in self.cuts and many_valued(texts := rows[name]):
                 # 1,234 could mean two things, so it stays text, like all that is no plain number.
-                marked = pc.is_in(texts, pa.array(self.marks, texts.type))
-                odd = pc.or_(marked, pc.match_substring_regex(texts, EITHER_WAY))
-                plain = pc.and_not(pc.match_substring_regex(texts, _NUMBER), odd)
+                plain = pc.and_not(
+                    pc.match_substring_regex(texts, _NUMBER), pc.match_substring_regex(texts, EITHER_WAY)
+                )
                 digits = pc.if_else(plain, texts, None)
                 cells[name] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
-                cells[f"{name} as text"] = pc.if_else(plain, None, texts)
+                # A mark for no value is known by its spelling. One written as a number is among the cuts.
+                at_cut = pa.array(np.isin(cells[name].to_numpy(), self.cuts[name]))
+                marked = pc.or_(pc.is_in(texts, pa.array(self.marks, texts.type)), at_cut)
+                cells[f"{name} as text"] = pc.if_else(pc.and_not(plain, marked), None, texts)
                 cells |= {f"{name} with {mark}": pc.match_substring(digits, mark) for mark in ".,eE"}
             else:
                 cells[name] = rows[name]
